@@ -1,0 +1,1 @@
+"""Exam problems for neural-network courses: generated, solved, printed and marked."""

@@ -1,0 +1,1 @@
+"""An exam: its file, the drawing of variants, and the key."""

@@ -1,0 +1,1 @@
+"""Teachers' tables, and the formats of Moodle and Canvas."""

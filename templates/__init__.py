@@ -1,0 +1,1 @@
+"""Jinja layouts, one folder an output format."""
