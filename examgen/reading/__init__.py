@@ -1,0 +1,1 @@
+"""Reading what students type: numbers, choices and formulas. Judging it is done elsewhere."""

@@ -1,0 +1,67 @@
+"""Choices, given by their letters or by their full text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from string import ascii_uppercase
+
+from examgen.language import _
+from examgen.reading.characters import CYRILLIC_AS_LATIN, plain_characters, undecorated
+from examgen.reading.unreadable import UnreadableAnswerError, check_length
+
+MAX_LENGTH = 5000
+
+_BETWEEN_LETTERS = re.compile(r"(?<= )(?:and|und|in|и)(?= )|[ ,;.+&/()\[\]{}]", re.IGNORECASE)
+_LABELLED = re.compile(r"\(?(\w)[).:] ?(.+)").fullmatch
+
+
+def read_choice(text: str, options: Sequence[str], *, multiple: bool) -> frozenset[int]:
+    """The chosen positions, from 0, among options that are printed as A, B, C…
+
+    An option's full text wins over letters. Several full texts are separated by `;`.
+    """
+    check_length(text, MAX_LENGTH)
+    chosen = _chosen(text, tuple(options))
+    if len(chosen) > 1 and not multiple:
+        raise UnreadableAnswerError(_("Choose only one option."))
+    return chosen
+
+
+@lru_cache(maxsize=4096)  # a class gives the same few answers again and again
+def _chosen(text: str, options: tuple[str, ...]) -> frozenset[int]:
+    wordings = [_wording(option) for option in options]
+    for pieces in ([text], text.split(";"), text.split(",")):
+        found = [_by_wording(_wording(piece), wordings) for piece in pieces if piece.strip()]
+        if found and all(len(positions) == 1 for positions in found):
+            return frozenset(positions[0] for positions in found)
+    letters = ascii_uppercase[: len(options)]
+    typed = _latin(_BETWEEN_LETTERS.sub("", undecorated(plain_characters(text))))
+    # A repeated letter suggests a word, such as "add".
+    if not typed or not set(typed) <= set(letters) or len(set(typed)) < len(typed):
+        raise UnreadableAnswerError(
+            _("Answer with letters from this list: %(letters)s.", letters=", ".join(letters))
+        )
+    return frozenset(map(letters.index, typed))
+
+
+def _by_wording(typed: str, wordings: list[str]) -> list[int]:
+    """The options that read as `typed`, which may begin with the option's own letter."""
+    if typed in wordings:
+        return [at for at, wording in enumerate(wordings) if wording == typed]
+    label = _LABELLED(typed)
+    return [
+        at
+        for at, (letter, wording) in enumerate(zip(ascii_uppercase, wordings, strict=False))
+        if wording.casefold() == typed.casefold()
+        or (label and (_latin(label[1]), label[2].casefold()) == (letter, wording.casefold()))
+    ]
+
+
+def _wording(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).replace("$", "").replace("−", "-").replace("’", "'")
+    return " ".join(text.split()).removeprefix("'").removesuffix(".")
+
+
+def _latin(letters: str) -> str:
+    return letters.translate(CYRILLIC_AS_LATIN).upper()

@@ -1,0 +1,68 @@
+"""Whether two formulas are the same function, judged at seeded points with 80 digits."""
+
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+
+from examgen.reading.intervals import Interval, effort, holds_zero, size_bits, subtract, width_bits
+from examgen.reading.samples import REGIONS, Samples, samples_of, scope_of
+
+# Smooth formulas that differ do so almost everywhere. Piecewise ones may differ on one piece.
+SMOOTH_POINTS = 2 * len(REGIONS)
+MAX_POINTS = 20 * len(REGIONS)
+MIN_AGREEMENTS = 2
+EFFORT_BUDGET = 12_000  # counted, not timed, so that a verdict is the same on every machine
+AGREEING_BITS = 100
+
+_PIECEWISE = {"abs", "relu", "step", "sign", "max", "min"}
+
+
+class _Finding(Enum):
+    DIFFERENT = auto()
+    SAME = auto()
+    BOTH_ZERO = auto()
+    UNCLEAR = auto()
+
+
+def equivalent(
+    a: str, b: str, variables: Sequence[str] = (), definitions: Mapping[str, str] | None = None
+) -> bool:
+    """Whether `a` and `b` agree wherever both have a real value, and such places are found.
+
+    `definitions` gives names their formulas, over the variables and earlier definitions.
+    Without `variables`, every name in the texts is one. Raises `UnreadableError` for a text
+    that is not a formula.
+    """
+    scope = scope_of(tuple(variables), tuple((definitions or {}).items()))
+    key, answer = samples_of(a, scope), samples_of(b, scope)
+    return key.tree == answer.tree or _agree(key, answer)
+
+
+def _agree(key: Samples, answer: Samples) -> bool:
+    affordable = EFFORT_BUDGET // (1 + effort(key.tree) + effort(answer.tree))
+    smooth = _PIECEWISE.isdisjoint(key.kinds | answer.kinds)
+    same = zeros = 0
+    only_zeros = True
+    for point in range(max(len(REGIONS), min(MAX_POINTS, affordable))):
+        values = key.at(point), answer.at(point)
+        finding = _compare(*values)
+        if finding is _Finding.DIFFERENT:
+            return False
+        same += finding is _Finding.SAME
+        zeros += finding is _Finding.BOTH_ZERO
+        only_zeros &= all(value is None or holds_zero(value) for value in values)
+        if smooth and same >= SMOOTH_POINTS:
+            break
+    # Where a neuron is dead or saturated everything is 0, which alone proves nothing.
+    return same + zeros >= MIN_AGREEMENTS and (same > 0 or only_zeros)
+
+
+def _compare(x: Interval | None, y: Interval | None) -> _Finding:
+    if x is None or y is None:
+        return _Finding.UNCLEAR
+    gap = subtract(x, y)
+    # The margin covers the last bit of mpmath's functions, which is not guaranteed.
+    if size_bits(gap) > width_bits(gap) + 8:
+        return _Finding.DIFFERENT
+    if holds_zero(x) and holds_zero(y):
+        return _Finding.BOTH_ZERO if size_bits(gap) < -AGREEING_BITS else _Finding.UNCLEAR
+    return _Finding.SAME if size_bits(gap) < size_bits(x) - AGREEING_BITS else _Finding.UNCLEAR
