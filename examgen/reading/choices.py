@@ -31,10 +31,8 @@ def read_choice(text: str, options: Sequence[str], *, multiple: bool) -> frozens
 @lru_cache(maxsize=4096)  # a class gives the same few answers again and again
 def _chosen(text: str, options: tuple[str, ...]) -> frozenset[int]:
     wordings = [_wording(option) for option in options]
-    for pieces in ([text], text.split(";"), text.split(",")):
-        found = [_by_wording(_wording(piece), wordings) for piece in pieces if piece.strip()]
-        if found and all(len(positions) == 1 for positions in found):
-            return frozenset(positions[0] for positions in found)
+    if chosen := _by_wordings(text, ";", wordings) or _by_wordings(text, ",", wordings):
+        return chosen
     letters = ascii_uppercase[: len(options)]
     typed = _latin(_BETWEEN_LETTERS.sub("", undecorated(plain_characters(text))))
     # A repeated letter suggests a word, such as "add".
@@ -43,6 +41,23 @@ def _chosen(text: str, options: tuple[str, ...]) -> frozenset[int]:
             _("Answer with letters from this list: %(letters)s.", letters=", ".join(letters))
         )
     return frozenset(map(letters.index, typed))
+
+
+def _by_wordings(text: str, separator: str, wordings: list[str]) -> frozenset[int]:
+    """Empty unless all of `text` is full texts, which may themselves hold the separator."""
+    pieces = [piece for piece in text.split(separator) if piece.strip()]
+    most = 1 + max((wording.count(separator) for wording in wordings), default=0)
+    chosen: set[int] = set()
+    while pieces:
+        for count in range(most, 0, -1):
+            found = _by_wording(_wording(separator.join(pieces[:count])), wordings)
+            if len(found) == 1 and found[0] not in chosen:
+                chosen.update(found)
+                del pieces[:count]
+                break
+        else:
+            return frozenset()
+    return frozenset(chosen)
 
 
 def _by_wording(typed: str, wordings: list[str]) -> list[int]:

@@ -17,6 +17,7 @@ MAX_DEPTH = 30
 
 _LEAVES = ("number", "variable", "constant")
 _ATOMS = (*_LEAVES, *BRACKETS, "function", "frac")
+_E = Node("constant", text="e")
 _ONE = Node("number", text="1")
 
 
@@ -103,7 +104,11 @@ class _Parser:
         self.descend()
         node = self.atom()
         if self.take("^"):
-            node = Node("power", (node, self.signed_power()))
+            exponent = self.signed_power()
+            bracketed = self.tokens[self.at - 1].kind in BRACKETS.values()
+            if node == _E and not bracketed and self.next in _LEAVES:  # `e^-2s`
+                raise UnreadableAnswerError(_("Use brackets or * to show where the exponent ends."))
+            node = Node("power", (node, exponent))
         self.descend(-1)
         return node
 

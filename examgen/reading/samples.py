@@ -11,7 +11,7 @@ from examgen.reading.names import vocabulary
 
 # Points take these in turn: the largest size of a value, and the chance that it is negative.
 # Small values keep sigmoids from saturating, and large ones reach the domain of sqrt(x-6).
-# Positive points keep logarithms defined and every ReLU alive; nearly positive ones kill a few.
+# Positive points keep logarithms defined and every ReLU alive.
 REGIONS = (
     (2, 0.5),
     (1, 0),
@@ -26,15 +26,24 @@ REGIONS = (
     (8, 0.35),
     (30, 0.85),
 )
+# After the first rounds, two points in three look for a single dead ReLU among living ones:
+# few values are negative, and those are large enough to outweigh the rest of a sum.
+PLAIN_POINTS = 2 * len(REGIONS)
+RARE_NEGATIVE_SHARES = (0.03, 0.06, 0.1, 0.15, 0.3)
+RARE_NEGATIVE_WEIGHT = 300
 
 
 @lru_cache(maxsize=16384)
 def _draw(name: str, point: int) -> Interval:
-    size, negative_share = REGIONS[point % len(REGIONS)]
+    size, negative_share = REGIONS[(point if point < PLAIN_POINTS else point // 3) % len(REGIONS)]
+    weight = 1
+    if point >= PLAIN_POINTS and point % 3:
+        size, weight = 2, RARE_NEGATIVE_WEIGHT
+        negative_share = RARE_NEGATIVE_SHARES[point % len(RARE_NEGATIVE_SHARES)]
     digest = blake2b(f"{name} {point}".encode(), digest_size=12).digest()
     fraction, chance = (int.from_bytes(half) / 2**48 for half in (digest[:6], digest[6:]))
     # Squaring spreads the sizes, so that one negative term can outweigh several others.
-    return exactly(size * fraction**2 * (-1 if chance < negative_share else 1))
+    return exactly(size * fraction**2 * (-weight if chance < negative_share else 1))
 
 
 class Scope:

@@ -59,7 +59,7 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
         elif sign.isalpha() or sign == "√":
             token, at = vocabulary.word_at(text, at)
         else:
-            raise misplaced(sign if sign.isprintable() else f"U+{ord(sign):04X}")
+            raise misplaced(sign)
         tokens.append(token)
         if len(tokens) > MAX_TOKENS:
             raise too_complex()
@@ -67,6 +67,7 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
 
 
 def misplaced(piece: str) -> UnreadableAnswerError:
+    piece = piece if piece.isprintable() else ascii(piece)[1:-1]
     return UnreadableAnswerError(_('"%(piece)s" cannot be read at this place.', piece=piece[:30]))
 
 

@@ -1,0 +1,94 @@
+import json
+import math
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from examgen.errors import UnreadableError
+from examgen.language import Language
+from examgen.reading.numbers import read_exact, read_number
+
+CASES = json.loads(Path(__file__).with_name("typed_numbers.json").read_text(encoding="utf-8"))
+READABLE = {case["typed"]: case["value"] for case in CASES if case["value"] is not None} | {
+    "=0.5": 0.5,
+    "≈ -0,5": -0.5,
+    "+3": 3,
+    "'-0.25": -0.25,
+    "–0.25": -0.25,
+    "- 0.25": -0.25,
+    "\u00a04\u202f096,5\u00a0": 4096.5,
+    "\ufeff1.5\n": 1.5,
+    "1.234.567": 1234567,
+    "1,234.5": 1234.5,
+    "10^-3": 0.001,
+    "10²": 100,
+    "2,5·10^{-3}": 0.0025,
+    "2.5 x 10^(-3)": 0.0025,
+    "(-3)/(8)": -0.375,
+    "-(3/8)": -0.375,
+    "3/-8": -0.375,
+    "-¾": -0.75,
+    "1e300": 1e300,
+}
+UNREADABLE = [case["typed"] for case in CASES if case["value"] is None] + [
+    *("", " ", "-", ".", "=", "()", "(1", "1_000", "2²", "5₂", "1 1/2", "1 100/200", "1 ½"),
+    *("1/2/3", "1/2*10^3", "--1", "1-2", "1,23,456", "0.375 125", "1,234,5", "0,5; 0,2", "e5"),
+    *("1e301", "1e-999999999", "1e300/1e-300", "9^9^9", "9" * 5000, "(" * 10_000),
+]
+
+
+@pytest.mark.parametrize(("typed", "value"), READABLE.items())
+def test_reads(typed, value):
+    assert read_number(typed) == value
+
+
+@pytest.mark.parametrize("typed", UNREADABLE, ids=lambda typed: typed[:20])
+def test_refuses(typed):
+    with pytest.raises(UnreadableError):
+        read_number(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    {"2,375": 2375, "2.375": 2375, "12,000": 12000, "12.0": 12, "0,375": 0.375, "2,5": 2.5}.items(),
+)
+def test_counts_are_grouped(typed, value):
+    assert read_exact(typed, count=True) == value
+
+
+def test_a_count_with_two_whole_readings_is_refused():
+    with pytest.raises(UnreadableError, match="without points"):
+        read_exact("12.000", count=True)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.decimals(-(10**9), 10**9, places=6), st.sampled_from(".,"), st.sampled_from(["f", "e"]))
+def test_printed_decimals_come_back_exactly(value, mark, style):
+    assert read_exact(format(value, style).replace(".", mark)) == Fraction(value)
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(st.text() | st.text("0123456789.,-+e/()^* '×⁻³½"), st.booleans())
+def test_any_text_is_a_finite_number_or_unreadable(text, count):
+    with suppress(UnreadableError):
+        assert math.isfinite(read_exact(text, count=count))
+
+
+def test_the_cause_can_be_translated_and_sent_between_processes():
+    with pytest.raises(UnreadableError) as caught:
+        read_number("5/0")
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert str(error) == "The number divides by zero."
+    assert Language("de", {str(error): "Durch null."}).say(error.reason) == "Durch null."
+
+
+def test_numbers_need_no_heavy_library():
+    script = "import sys, examgen.reading.numbers; sys.exit('mpmath' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
