@@ -1,6 +1,7 @@
 """The errors that a user can cause, and so is shown without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,15 @@ class InputError(ValueError):
 
 class UnreadableError(InputError):
     """Typed text that is not a number, a choice or a formula."""
+
+
+@contextmanager
+def placed(place: str) -> Iterator[None]:
+    """Puts the place in front of any input error raised within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

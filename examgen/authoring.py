@@ -1,0 +1,149 @@
+"""All that a problem type needs. Built-in types and a teacher's own use the same names."""
+
+from pydantic import Field
+
+from examgen.document.blocks import Block, Heading, Line, Paragraph, Varying, table
+from examgen.document.figures import Circle, Figure, Label, Path, arrow
+from examgen.document.inline import Inline, Math, equation, sentences, symbol, with_numbers
+from examgen.document.plots import Plot
+from examgen.document.values import Variant
+from examgen.errors import InputError
+from examgen.language import Text, _
+from examgen.networks import mistakes
+from examgen.networks.activations import ACTIVATIONS, Activation, linear
+from examgen.networks.class_plots import mark_classes, show_separation
+from examgen.networks.drawing import draw_network
+from examgen.networks.formula_sheet import symbolic_training
+from examgen.networks.labelling import class_table, given_classes, labelling
+from examgen.networks.losses import find_loss
+from examgen.networks.network import Network
+from examgen.networks.passes import Turn, backward, error, forward
+from examgen.networks.separation import separate, spans_space
+from examgen.networks.setting import (
+    INPUTS,
+    WEIGHTS,
+    describe,
+    given_inputs,
+    given_targets,
+    given_weights,
+    introduce,
+    sample_table,
+)
+from examgen.networks.training import Mode, Training
+from examgen.problem.builder import Problem
+from examgen.problem.givens import between
+from examgen.problem.parts import FormulaKey, Mistake
+from examgen.problem.types import Options, problem_type
+from examgen.worksheet.derivation import derivative, sweep
+from examgen.worksheet.expr import Expr, Ref, Term, as_expr, product, total
+from examgen.worksheet.functions import (
+    all_of,
+    any_of,
+    ceil,
+    cos,
+    dot,
+    equal,
+    exp,
+    floor,
+    group,
+    ln,
+    log10,
+    maximum,
+    minimum,
+    norm,
+    relu,
+    sigmoid,
+    sin,
+    sqrt,
+    tanh,
+    where,
+)
+
+__all__ = [
+    "ACTIVATIONS",
+    "INPUTS",
+    "WEIGHTS",
+    "Activation",
+    "Block",
+    "Circle",
+    "Expr",
+    "Field",
+    "Figure",
+    "FormulaKey",
+    "Heading",
+    "Inline",
+    "InputError",
+    "Label",
+    "Line",
+    "Math",
+    "Mistake",
+    "Mode",
+    "Network",
+    "Options",
+    "Paragraph",
+    "Path",
+    "Plot",
+    "Problem",
+    "Ref",
+    "Term",
+    "Text",
+    "Training",
+    "Turn",
+    "Variant",
+    "Varying",
+    "_",
+    "all_of",
+    "any_of",
+    "arrow",
+    "as_expr",
+    "backward",
+    "between",
+    "ceil",
+    "class_table",
+    "cos",
+    "derivative",
+    "describe",
+    "dot",
+    "draw_network",
+    "equal",
+    "equation",
+    "error",
+    "exp",
+    "find_loss",
+    "floor",
+    "forward",
+    "given_classes",
+    "given_inputs",
+    "given_targets",
+    "given_weights",
+    "group",
+    "introduce",
+    "labelling",
+    "linear",
+    "ln",
+    "log10",
+    "mark_classes",
+    "maximum",
+    "minimum",
+    "mistakes",
+    "norm",
+    "problem_type",
+    "product",
+    "relu",
+    "sample_table",
+    "sentences",
+    "separate",
+    "show_separation",
+    "sigmoid",
+    "sin",
+    "spans_space",
+    "sqrt",
+    "sweep",
+    "symbol",
+    "symbolic_training",
+    "table",
+    "tanh",
+    "total",
+    "where",
+    "with_numbers",
+]

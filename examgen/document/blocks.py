@@ -1,0 +1,76 @@
+"""The blocks of a document. They hold slots, not numbers, so one serves a whole class."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from examgen.document.figures import Figure
+from examgen.document.inline import Inline
+from examgen.document.values import Variant
+
+PartKind: TypeAlias = Literal["number", "choice", "formula", "open"]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Inline
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A small heading within a problem."""
+
+    text: Inline
+
+
+@dataclass(frozen=True)
+class Line:
+    """A formula or a line of working: indented, and broken at its `BREAK`s if too long."""
+
+    text: Inline
+
+
+@dataclass(frozen=True)
+class Table:
+    """Without a header it is a grid of equal cells, such as an image or a kernel."""
+
+    header: tuple[Inline, ...]
+    rows: tuple[tuple[Inline, ...], ...]
+    caption: "Inline | None" = None
+
+
+@dataclass(frozen=True)
+class Box:
+    """Where one part's answer goes."""
+
+    id: str
+    kind: PartKind
+    label: Inline
+    options: tuple[Inline, ...] = ()
+    """A choice's options, lettered A, B, C…"""
+    multiple: bool = False
+
+
+@dataclass(frozen=True)
+class Varying:
+    """Blocks that differ from sheet to sheet in more than their numbers."""
+
+    blocks: Callable[[Variant], "Sequence[Block]"]
+
+
+Block: TypeAlias = Paragraph | Heading | Line | Table | Figure | Varying
+
+
+def table(
+    header: Iterable[Inline], rows: Iterable[Iterable[Inline]], caption: "Inline | None" = None
+) -> Table:
+    return Table(tuple(header), tuple(map(tuple, rows)), caption)
+
+
+def for_variant(blocks: Iterable[Block], variant: Variant) -> Iterator[Block]:
+    """The blocks with every `Varying` replaced by what this variant shows."""
+    for block in blocks:
+        if isinstance(block, Varying):
+            yield from for_variant(block.blocks(variant), variant)
+        else:
+            yield block

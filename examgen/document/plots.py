@@ -1,0 +1,130 @@
+"""Plots with axes, drawn as figures."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+
+from examgen.document.figures import (
+    BLACK,
+    LIGHT,
+    WHITE,
+    Anchor,
+    Circle,
+    Figure,
+    Label,
+    Path,
+    Point,
+    Shape,
+)
+from examgen.document.inline import Inline, Math
+
+_LEFT, _BELOW, _RIGHT, _ABOVE = 10.0, 6.0, 10.0, 6.0
+_X1, _X2 = Math("x_1"), Math("x_2")
+
+
+class Plot:
+    """A framed grid. Its methods take data coordinates and draw in the order called."""
+
+    def __init__(
+        self,
+        xs: Point,
+        ys: Point,
+        *,
+        size: Point = (52, 52),
+        axes: tuple[Inline, Inline] = (_X1, _X2),
+    ) -> None:
+        self.xs, self.ys, self.size = xs, ys, size
+        (left, right), (bottom, top) = xs, ys
+        self._corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+        self.shapes: list[Shape] = []
+        for x in _ticks(*xs):
+            self.path([(x, bottom), (x, top)], stroke=LIGHT if x else BLACK, thickness=0.12)
+            self.label((x, bottom), x, "top")
+        for y in _ticks(*ys):
+            self.path([(left, y), (right, y)], stroke=LIGHT if y else BLACK, thickness=0.12)
+            self.label((left, y), y, "right")
+        self.path([*self._corners, self._corners[0]], thickness=0.15)
+        self.label((right, bottom), axes[0], "left", gap=2.5)
+        self.label((left, top), axes[1], "bottom", gap=2)
+
+    @classmethod
+    def around(cls, points: Iterable[Sequence[float]], **axes: tuple[Inline, Inline]) -> "Plot":
+        """A square plot, at one scale on both axes, with a margin around the points."""
+        xs, ys = zip(*points, strict=True)
+        spread = max(max(xs) - min(xs), max(ys) - min(ys)) or 1
+        step = _step(spread * 1.4)
+        half = math.ceil(spread / 2 / step + 0.5) * step
+        x, y = (round((min(zs) + max(zs)) / step) * step / 2 for zs in (xs, ys))
+        return cls((x - half, x + half), (y - half, y + half), size=(52, 52), **axes)
+
+    def place(self, point: Sequence[float]) -> Point:
+        (left, right), (bottom, top) = self.xs, self.ys
+        return (
+            _LEFT + (point[0] - left) / (right - left) * self.size[0],
+            _BELOW + (point[1] - bottom) / (top - bottom) * self.size[1],
+        )
+
+    def path(
+        self,
+        points: Iterable[Sequence[float]],
+        *,
+        stroke: float | None = BLACK,
+        thickness: float = 0.35,
+        dashed: bool = False,
+    ) -> None:
+        self.shapes.append(Path(tuple(map(self.place, points)), stroke, None, thickness, dashed))
+
+    def shade(self, polygon: Iterable[Sequence[float]]) -> None:
+        """Fills a polygon, beneath everything else."""
+        if corners := tuple(map(self.place, polygon)):
+            self.shapes.insert(0, Path(corners, None, 0.93))
+
+    def boundary(self, weights: Sequence[float], *, shaded: bool = False) -> None:
+        """The line w₀ + w₁x₁ + w₂x₂ = 0, and if `shaded` its positive side."""
+        side, crossings = [], []
+        for start, end in itertools.pairwise([*self._corners, self._corners[0]]):
+            a, b = (weights[0] + weights[1] * x + weights[2] * y for x, y in (start, end))
+            if a > 0:
+                side.append(start)
+            if (a > 0) != (b > 0):
+                x, y = (p + (q - p) * a / (a - b) for p, q in zip(start, end, strict=True))
+                crossings.append((x, y))
+                side.append((x, y))
+        if shaded:
+            self.shade(side)
+        if crossings:
+            self.path(crossings, thickness=0.45)
+
+    def mark(self, point: Sequence[float], *, filled: bool = True, label: "Inline" = "") -> None:
+        self.shapes.append(Circle(self.place(point), 1.0, BLACK if filled else WHITE))
+        if label != "":
+            self.label(point, label, "left", gap=1.6)
+
+    def cross(self, point: Sequence[float]) -> None:
+        x, y = self.place(point)
+        for rise in (-1.3, 1.3):
+            self.shapes.append(Path(((x - 1.3, y - rise), (x + 1.3, y + rise)), thickness=0.5))
+
+    def label(
+        self, point: Sequence[float], text: Inline, anchor: Anchor = "centre", gap: float = 1.0
+    ) -> None:
+        x, y = self.place(point)
+        x += gap * ((anchor == "left") - (anchor == "right"))
+        y += gap * ((anchor == "bottom") - (anchor == "top"))
+        self.shapes.append(Label((x, y), text, anchor))
+
+    def figure(self, description: Inline) -> Figure:
+        width, height = _LEFT + self.size[0] + _RIGHT, _BELOW + self.size[1] + _ABOVE
+        return Figure(width, height, tuple(self.shapes), description)
+
+
+def _step(span: float) -> float:
+    """The smallest of 1, 2, 5, 10… that cuts the span into at most eight."""
+    power = 10.0 ** math.floor(math.log10(span / 8))
+    return next(size * power for size in (1, 2, 5, 10) if size * power * 8 >= span)
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    step = _step(high - low)
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    return [round(index * step, 10) for index in range(first, last + 1)]

@@ -1,0 +1,133 @@
+"""A class's numbers, and how each is written where a document leaves a slot for it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from examgen.worksheet.arithmetic import EXACT, Column, as_decimals, quietly, round_half_away
+from examgen.worksheet.expr import Expr, Ref, exact
+from examgen.worksheet.steps import Columns, Step, as_column, compute, evaluate
+
+_SLOT = re.compile("\x01(.*?)\x02")
+_MOST_EXTRA_DIGITS = 8
+
+
+class Slot(NamedTuple):
+    """The place of a number that differs from sheet to sheet."""
+
+    name: str
+    bracket: bool = False
+    """Whether a negative number needs brackets here."""
+    line: str = ""
+    """The step that it is put into, which may need more digits of it."""
+
+    def __str__(self) -> str:
+        return f"\x01{self.name}|{'(' * self.bracket}|{self.line}\x02"
+
+
+def split_slots(tex: str) -> list[str | Slot]:
+    """Text and slots in turn, starting and ending with text."""
+    pieces: list[str | Slot] = list(_SLOT.split(tex))
+    for index in range(1, len(pieces), 2):
+        name, bracket, line = str(pieces[index]).split("|")
+        pieces[index] = Slot(name, bool(bracket), line)
+    return pieces
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One student's numbers: `variant[ref]` for one, `variant[refs]` for a vector or matrix."""
+
+    columns: Columns
+    row: int
+
+    @overload
+    def __getitem__(self, refs: Expr) -> float: ...
+    @overload
+    def __getitem__(self, refs: Sequence[Expr]) -> list[float]: ...
+    @overload
+    def __getitem__(self, refs: Sequence[Sequence[Expr]]) -> list[list[float]]: ...
+    def __getitem__(self, refs: Any) -> Any:
+        if isinstance(refs, Ref):
+            return self.columns[refs.name].item(self.row)
+        if not isinstance(refs, Expr):
+            return [self[ref] for ref in refs]
+        with quietly():
+            return float(compute(refs, {r.name: np.asarray(self[r]) for r in refs.refs()}))
+
+    def exact(self, ref: Ref) -> Fraction:
+        return exact(self[ref])
+
+
+class Values:
+    """Every name's value in every variant of one problem, worked out in exact arithmetic."""
+
+    def __init__(
+        self, steps: Sequence[Step], givens: Columns, computed: Columns, decimals: int
+    ) -> None:
+        self.decimals = decimals
+        self._steps = {step.name: step for step in steps}
+        self._givens = givens.keys()
+        leaves = {name: as_decimals(column) for name, column in {**givens, **computed}.items()}
+        self.exact = evaluate(steps, leaves, EXACT)
+        self.floats = {name: _without_noise(column) for name, column in self.exact.items()}
+        self._written: dict[tuple[str, int], list[str]] = {}
+        self._digits: dict[str, list[int]] = {}
+
+    def variant(self, row: int) -> Variant:
+        return Variant(self.floats, row)
+
+    def texts(self, slot: Slot) -> list[str]:
+        """What fills the slot in each variant: with a point, a hyphen and no brackets."""
+        if not slot.line or slot.name in self._givens:
+            return self._write(slot.name, self.decimals)
+        digits = self._digits_put_into(slot.line)
+        written = {count: self._write(slot.name, count) for count in set(digits)}
+        return [written[count][row] for row, count in enumerate(digits)]
+
+    def _write(self, name: str, decimals: int) -> list[str]:
+        """Givens in full, exact results without trailing zeros, and the rest rounded."""
+        if (name, decimals) not in self._written:
+            column = self.exact[name].tolist()
+            with quietly():
+                spelt = {
+                    value: _spell(value, None if name in self._givens else decimals)
+                    for value in set(column)
+                }
+            self._written[name, decimals] = [spelt[value] for value in column]
+        return self._written[name, decimals]
+
+    def _digits_put_into(self, line: str) -> list[int]:
+        """The fewest decimals with which the line, retyped, gives its result to one unit."""
+        if line not in self._digits:
+            step, unit = self._steps[line], 10.0**-self.decimals
+            printed = self._retyped(line, self.decimals)
+            digits = np.full(len(printed), self.decimals)
+            for count in range(self.decimals, self.decimals + _MOST_EXTRA_DIGITS):
+                typed = {name: self._retyped(name, count) for name in step.uses}
+                with quietly():
+                    result = as_column(compute(step.formula, typed), self.floats)
+                    off = (digits == count) & ~(np.abs(result - printed) <= 0.999 * unit)
+                if not off.any():
+                    break
+                digits += off
+            self._digits[line] = digits.tolist()
+        return self._digits[line]
+
+    def _retyped(self, name: str, decimals: int) -> Column:
+        return np.array(self._write(name, decimals), dtype=float)
+
+
+def _without_noise(column: Column) -> Column:
+    floats = column.astype(float)
+    return np.where(np.abs(floats) < float(EXACT.noise), 0.0, floats)
+
+
+def _spell(value: Decimal, decimals: int | None) -> str:
+    rounded = value + 0 if decimals is None else round_half_away(value, decimals)
+    return f"{rounded.normalize() if abs(rounded - value) < EXACT.noise else rounded:f}"

@@ -1,0 +1,1 @@
+"""Fully connected networks: their tables, notation, training steps and drawing."""

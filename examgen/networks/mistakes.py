@@ -1,0 +1,64 @@
+"""The mistakes that several problem types share."""
+
+from examgen.language import _
+from examgen.problem.parts import Mistake
+
+SIGN = Mistake("sign", _("The sign is reversed: you took $y - t$ where $t - y$ belongs."))
+UPDATED_WEIGHTS = Mistake(
+    "updated-weights",
+    _(r"You carried $\delta$ back through weights that were already updated. Use the old ones."),
+)
+NO_OUTPUT_DERIVATIVE = Mistake(
+    "no-output-derivative", _("You left out the derivative $f'(s)$ of the output neuron.")
+)
+NO_HIDDEN_DERIVATIVE = Mistake(
+    "no-hidden-derivative", _("You left out the derivative $f'(s)$ of the hidden neuron.")
+)
+DERIVATIVE_OF_SUM = Mistake(
+    "derivative-of-sum",
+    _("You put the weighted input $s$ into the derivative where the output $y$ belongs."),
+)
+DOUBLE_SIGMOID = Mistake(
+    "double-sigmoid",
+    _("You applied the activation a second time in the derivative: $y$ is already $f(s)$."),
+)
+NO_BIAS = Mistake("no-bias", _("You left the bias out of the weighted input."))
+BIAS_SIGN = Mistake("bias-sign", _("You subtracted the bias instead of adding it."))
+NO_RATE = Mistake("no-rate", _("You left the learning rate out of the weight change."))
+NO_INPUT = Mistake("no-input", _("You left the weight's input out of its change."))
+NO_BACK_WEIGHT = Mistake(
+    "no-back-weight", _(r"You carried $\delta$ back without multiplying it by the weight.")
+)
+TRANSPOSED = Mistake(
+    "transposed", _(r"You carried $\delta$ back through the wrong weight: its indices are swapped.")
+)
+ONE_PATH = Mistake(
+    "one-path", _(r"You carried $\delta$ back from one neuron only. Sum over the whole next layer.")
+)
+EXPONENT_SIGN = Mistake(
+    "exponent-sign", _("You lost the minus in the sigmoid's exponent: it is $1/(1 + e^{-s})$.")
+)
+NO_ACTIVATION = Mistake(
+    "no-activation", _("You took the weighted input as the output, without the activation.")
+)
+DEAD_RELU = Mistake(
+    "dead-relu", _(r"You passed a gradient through an inactive ReLU: $f'(s) = 0$ for $s \le 0$.")
+)
+HALF = Mistake("half", _(r"A factor is off by two: check the $\frac{1}{2}$ or the $2$."))
+MEAN = Mistake("mean", _("You mixed up the sum and the mean."))
+WRONG_MODE = Mistake(
+    "wrong-mode",
+    _("You mixed up the modes: batch learning updates once, online learning after each sample."),
+)
+LOG10 = Mistake("log10", _("You took the logarithm to base 10 instead of the natural one."))
+TIE_RULE = Mistake("tie-rule", _("You decided a tie the other way than the problem states."))
+NO_ROOT = Mistake("no-root", _("You left out the square root."))
+BIAS_IN_NORM = Mistake(
+    "bias-in-norm", _("You counted the bias in the norm, but a bias does not affect a slope.")
+)
+ONE_ZERO_TARGETS = Mistake(
+    "one-zero-targets", _("You measured from the targets 1 and 0 instead of the thresholds.")
+)
+SATISFIED_COUNTED = Mistake(
+    "satisfied-counted", _("You counted a sample that already meets its threshold.")
+)

@@ -1,0 +1,104 @@
+"""The givens of a network problem, and the wording, tables and drawing that present them."""
+
+from collections.abc import Sequence
+from random import Random
+
+from examgen.document.blocks import Block, Paragraph, Table, table
+from examgen.document.inline import Inline, Math, sentences
+from examgen.language import Text, _
+from examgen.networks.drawing import draw_network, fits_weights
+from examgen.networks.losses import Loss
+from examgen.networks.network import Network
+from examgen.networks.passes import Weights
+from examgen.problem.builder import Problem
+from examgen.problem.givens import Draw, between
+from examgen.worksheet.expr import Ref, total
+from examgen.worksheet.functions import all_of, any_of, equal
+
+WEIGHTS = between(-0.9, 0.9, 0.1, zero=False)
+# An input of 0 or 1, like a rate of 1, hides mistakes.
+INPUTS = [-2, -1.5, -0.8, -0.5, 0.4, 0.5, 0.8, 1.5, 2]
+
+
+def given_weights(problem: Problem, network: Network, draw: Draw = WEIGHTS) -> Weights:
+    return problem.given("weights", [network.weight_symbols(n) for n in network.layers], draw)
+
+
+def given_inputs(problem: Problem, size: int, samples: int, draw: Draw = INPUTS) -> list[list[Ref]]:
+    """A row a sample, all different."""
+    inputs = problem.given("inputs", _symbols("x", list(range(1, size + 1)), samples), draw)
+    alike = [all_of(map(equal, a, b)) for n, a in enumerate(inputs) for b in inputs[:n]]
+    if alike:
+        problem.require(~any_of(alike), "the samples differ")
+    return inputs
+
+
+def given_targets(
+    problem: Problem, network: Network, samples: int, loss: Loss | None = None
+) -> list[list[Ref]]:
+    """A row a sample, within the range of the output activation."""
+    activation, size = network.activations[-1], network.sizes[-1]
+
+    def one_hot(rng: Random, known: object) -> list[list[int]]:
+        return [rng.sample([1] + [0] * (size - 1), size) for _ in range(samples)]
+
+    draw: Draw = (0, 1) if loss and loss.output else activation.targets
+    numbers = [network.number(network.depth, k) for k in network.neurons(network.depth)]
+    symbols = _symbols("t", numbers if size > 1 else [0], samples)
+    targets = problem.given("targets", symbols, one_hot if activation.name == "softmax" else draw)
+    if loss and loss.output == "softmax":
+        sums = all_of(equal(total(row), 1) for row in targets)
+        problem.insist(sums, "given.targets: with cross-entropy, each row must add up to 1.")
+    return targets
+
+
+def _symbols(letter: str, indices: list[int], samples: int) -> list[list[str]]:
+    return [
+        [letter + f"_{{{j}}}" * (j > 0) + f"^{{({n})}}" * (samples > 1) for j in indices]
+        for n in range(1, samples + 1)
+    ]
+
+
+def sample_table(*columns: Sequence[Sequence[Inline]], header: Sequence[Inline] = ()) -> Table:
+    """The samples' rows side by side. `header` names the last columns, which hold no givens."""
+    rows: list[list[Inline]] = [
+        [cell for row in sample for cell in row] for sample in zip(*columns, strict=True)
+    ]
+    named = rows[0][: len(rows[0]) - len(header)]
+    head = [*(Math(ref.tex.split("^")[0]) for ref in named if isinstance(ref, Ref)), *header]
+    if len(rows) == 1:
+        return table(head, rows)
+    return table([_("Sample"), *head], ([n, *row] for n, row in enumerate(rows, 1)))
+
+
+def describe(network: Network, weights: Weights) -> list[Block]:
+    """The network in words, its drawing, and a table of each layer's weights if it needs one."""
+    blocks: list[Block] = [Paragraph(sentences(*introduce(network)))]
+    if fits_weights(network):
+        return [*blocks, draw_network(network, weights)]
+    blocks.append(draw_network(network))
+    for layer in network.layers:
+        above = f"^{{[{layer}]}}" * (network.numbering == "layered")
+        header = [Math(f"w_{{k,{j}}}{above}") for j in range(network.sizes[layer - 1] + 1)]
+        rows = [[network.number(layer, k), *row] for k, row in enumerate(weights[layer - 1], 1)]
+        blocks.append(table([Math("k"), *header], rows, _("Layer %(layer)s", layer=layer)))
+    return blocks
+
+
+def introduce(network: Network) -> list[Text]:
+    said = [
+        _(
+            r"In this %(topology)s network, neuron $k$ has the weighted input "
+            r"$s_k = w_{k0} + \sum_j w_{kj} u_j$ and the output $y_k = f(s_k)$, where $u_j$ is "
+            r"the $j$-th signal from the layer before it.",
+            topology=network.topology,
+        )
+    ]
+    if network.numbering == "layered":
+        said.append(_("An upper index in square brackets gives the layer."))
+    if len({activation.name for activation in network.activations}) == 1:
+        return [*said, _("The activation is %(f)s.", f=network.activations[0].definition)]
+    return said + [
+        _("The activation of layer %(layer)s is %(f)s.", layer=layer, f=activation.definition)
+        for layer, activation in enumerate(network.activations, 1)
+    ]

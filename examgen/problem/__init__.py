@@ -1,0 +1,1 @@
+"""One problem: its givens, steps, parts and wording, as its type sets them out."""

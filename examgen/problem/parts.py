@@ -1,0 +1,57 @@
+"""What a problem asks for, and the mistakes that it knows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from examgen.document.blocks import Box, PartKind
+from examgen.document.inline import Inline
+from examgen.document.values import Variant
+from examgen.language import Text
+from examgen.worksheet.expr import Expr, Ref
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    sentence: Text
+    """What the student did, said to the student."""
+
+
+@dataclass(frozen=True)
+class FormulaKey:
+    """One variant's formula answer, written as a student would type it."""
+
+    answer: str
+    variables: Sequence[str]
+    definitions: Mapping[str, str] = field(default_factory=dict)
+    """Names that stand for formulas in the variables, such as y for sigmoid(s)."""
+    mistakes: Mapping[Mistake, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One answer box. A label or a list of options may be a function of the variant."""
+
+    name: str
+    kind: PartKind
+    label: "Inline | Callable[[Variant], Inline]"
+    refs: tuple[Ref, ...] = ()
+    """The number; or the right option's index; or, for several right options, a flag each."""
+    weight: int = 1
+    count: bool = False
+    options: "Sequence[Inline] | Callable[[Variant], Sequence[Inline]]" = ()
+    multiple: bool = False
+    balanced: bool = False
+    """Whether each option should be the right one for an equal share of the class."""
+    valid: Expr | None = None
+    """For a witness: the condition on its boxes under which any values are right."""
+    formula: Callable[[Variant], FormulaKey] | None = None
+
+    @property
+    def varies(self) -> bool:
+        return callable(self.label) or callable(self.options)
+
+    def box(self, part_id: str, variant: Variant) -> Box:
+        label = self.label(variant) if callable(self.label) else self.label
+        options = self.options(variant) if callable(self.options) else self.options
+        return Box(part_id, self.kind, label, tuple(options), self.multiple)

@@ -1,0 +1,89 @@
+"""The worksheet itself: an ordered list of steps, and its evaluation over columns of draws."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from examgen.worksheet.arithmetic import FLOAT, Arithmetic, Column, quietly
+from examgen.worksheet.expr import Expr, Num, Op, Ref
+from examgen.worksheet.operations import OPERATIONS
+
+Columns: TypeAlias = Mapping[str, Column]
+
+
+@dataclass(frozen=True)
+class Step:
+    ref: Ref
+    formula: Expr
+    mistakes: Mapping[str, Expr] = field(default_factory=dict)
+    """The formula that a student uses instead, by mistake id."""
+
+    @property
+    def name(self) -> str:
+        return self.ref.name
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        return frozenset(ref.name for ref in self.formula.refs())
+
+
+def compute(expr: Expr, columns: Columns, arithmetic: Arithmetic = FLOAT) -> Any:
+    """One formula's column, or a scalar if it uses no name. Call it inside `quietly()`."""
+    match expr:
+        case Ref(name):
+            return columns[name]
+        case Num(value):
+            return arithmetic.number(value)
+        case Op(op, args):
+            values = [compute(arg, columns, arithmetic) for arg in args]
+            return OPERATIONS[op].compute(arithmetic, *values)
+    raise TypeError(f"not a formula: {expr!r}")
+
+
+def as_column(value: Any, like: Columns) -> Column:
+    """Spreads a scalar over as many rows as the other columns have."""
+    return value if np.ndim(value) else np.full(len(next(iter(like.values()))), value)
+
+
+def evaluate(
+    steps: Iterable[Step],
+    known: Columns,
+    arithmetic: Arithmetic = FLOAT,
+    carried: Columns | None = None,
+) -> dict[str, Column]:
+    """The known columns and every step's. Later steps use `carried` in place of a step's own."""
+    results, used = dict(known), dict(known)
+    with quietly():
+        for step in steps:
+            results[step.name] = as_column(compute(step.formula, used, arithmetic), known)
+            used[step.name] = (carried or {}).get(step.name, results[step.name])
+    return results
+
+
+def with_mistake(steps: Iterable[Step], mistake: str) -> list[Step]:
+    """The steps that a mistake reaches, with its formulas in place of the right ones."""
+    reached: dict[str, Step] = {}
+    for step in steps:
+        if mistake in step.mistakes:
+            reached[step.name] = Step(step.ref, step.mistakes[mistake])
+        elif not reached.keys().isdisjoint(step.uses):
+            reached[step.name] = step
+    return list(reached.values())
+
+
+def needed_for(steps: Sequence[Step], names: Iterable[str]) -> list[Step]:
+    """The steps behind `names`, whether worked rightly or with a mistake."""
+    wanted, kept = set(names), []
+    for step in reversed(steps):
+        if step.name in wanted:
+            kept.append(step)
+            wanted |= step.uses
+            wanted.update(ref.name for wrong in step.mistakes.values() for ref in wrong.refs())
+    return kept[::-1]
+
+
+def mistake_ids(steps: Iterable[Step]) -> list[str]:
+    return list(dict.fromkeys(mistake for step in steps for mistake in step.mistakes))

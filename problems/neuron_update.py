@@ -1,0 +1,85 @@
+"""One learning step of a single neuron."""
+
+from typing import Literal
+
+from examgen.authoring import (
+    ACTIVATIONS,
+    WEIGHTS,
+    Field,
+    Mode,
+    Network,
+    Options,
+    Problem,
+    Training,
+    _,
+    all_of,
+    draw_network,
+    equal,
+    find_loss,
+    given_inputs,
+    given_targets,
+    linear,
+    problem_type,
+    sample_table,
+    sentences,
+)
+
+
+class NeuronUpdate(Options):
+    activation: Literal["linear", "sigmoid"] = "linear"
+    """The neuron's activation."""
+    mode: Mode = "batch"
+    """Update once, or after each sample."""
+    inputs: int | None = Field(None, ge=1, le=4)
+    """Inputs of the neuron: 2, or as many as are pinned."""
+    samples: int | None = Field(None, ge=1, le=12)
+    """Training samples: 3, or as many as are pinned."""
+    slope: float = Field(1, gt=0, le=100)
+    """k₁ of a linear activation f(s) = k₁s + k₀."""
+    offset: float = Field(0, ge=-100, le=100)
+    """k₀ of a linear activation."""
+
+
+@problem_type("neuron-update", _("A neuron learns"))
+def neuron_update(p: Problem, options: NeuronUpdate) -> None:
+    """The outputs, the error, the weight change, the new weights and the new error."""
+    is_linear = options.activation == "linear"
+    activation = linear(options.slope, options.offset) if is_linear else ACTIVATIONS["sigmoid"]
+    size = options.inputs or p.width("inputs") or p.width("weights", less=1) or 2
+    network = Network((size, 1), (activation,), "single")
+    samples = p.count(options.samples, 3, "inputs", "targets")
+    rates = [0.02, 0.05, 0.1, 0.2] if is_linear else [0.3, 0.4, 0.6, 0.8]
+    rate = p.given("rate", r"\varepsilon", rates)
+    inputs = given_inputs(p, size, samples, [-3, -2, -1.5, -1, -0.5, 0.5, 1.5, 2, 3])
+    targets = given_targets(p, network, samples)
+    weights = p.given("weights", network.weight_symbols(1)[0], WEIGHTS)
+
+    loss = find_loss("half-sse", activation.name)
+    training = Training(p, network, loss, rate, inputs, targets, options.mode)
+    p.say(
+        _(
+            r"A neuron has the weighted input $s = w_0 + \sum_j w_j x_j$ and the output "
+            r"$y = f(s)$. "
+            r"Its activation is %(f)s.",
+            f=activation.definition,
+        ),
+        draw_network(network, [[weights]]),
+        sample_table(inputs, targets),
+        sentences(
+            _(
+                r"Train it by gradient descent, $\Delta w = -\varepsilon\,\partial E/\partial w$, "
+                r"with $\varepsilon = %(rate)s$.",
+                rate=rate,
+            ),
+            *training.conventions(),
+        ),
+    )
+
+    new_error = training.check(training.run([[weights]]), shown=True)
+    outputs = [done.outputs[0] for done in training.passes]
+    p.require(all_of(~equal(x, 0) for x in outputs + training.changes), "no answer is 0")
+
+    p.ask(*(done.sums[1][0] for done in training.passes), default=False)
+    p.ask(*outputs, *training.errors)
+    p.ask(*(done.deltas[1][0] for done in training.passes), default=False)
+    p.ask(*training.changes, *training.trained, new_error)

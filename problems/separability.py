@@ -1,0 +1,121 @@
+"""Whether one neuron can separate two classes of points."""
+
+from random import Random
+
+from examgen.authoring import (
+    Field,
+    InputError,
+    Options,
+    Problem,
+    Variant,
+    Varying,
+    _,
+    all_of,
+    class_table,
+    dot,
+    given_classes,
+    given_inputs,
+    problem_type,
+    separate,
+    show_separation,
+    spans_space,
+    where,
+)
+
+# Cells of a lattice. The far corner comes last, so that the others are separable even in XOR.
+NEAR_CORNERS, FAR_CORNER = [(0, 0, 0), (1, 0, 0), (0, 1, 0)], (1, 1, 0)
+SPARE = {
+    2: [(-1, 0, 0), (0, -1, 0), (-1, 1, 0), (1, -1, 0), (2, 0, 0), (0, 2, 0)],
+    3: [(a, b, c) for a in (0, 1) for b in (0, 1) for c in (-1, 1)],
+}
+
+
+class Separability(Options):
+    dimensions: int | None = Field(None, ge=2, le=3)
+    """Coordinates of a point: 2, or as many as are pinned."""
+    samples: int | None = Field(None, ge=2, le=8)
+    """Points: two more than the dimensions, or as many as are pinned."""
+
+
+def disguised_square(rng: Random, size: int, count: int) -> list[list[int]]:
+    """A shifted, turned and sheared square, and further points of its lattice."""
+    origin, *edges = (rng.choices(range(-3, 4), k=size) for _ in range(4))
+    while not spans_space(edges[:size]):
+        edges = [rng.choices(range(-3, 4), k=size) for _ in range(3)]
+    cells = [*rng.sample(NEAR_CORNERS + rng.sample(SPARE[size], count - 4), count - 1), FAR_CORNER]
+    return [
+        [o + a * i + b * j + c * k for o, i, j, k in zip(origin, *edges, strict=True)]
+        for a, b, c in cells
+    ]
+
+
+def cut(rng: Random, points: list[list[float]]) -> list[bool]:
+    """Halves the points by a plane or, for XOR, joins the last to those farthest from it."""
+    xor, side = rng.random() < 0.6, rng.random() < 0.5
+    outward = [len(points) * axis[-1] - sum(axis) for axis in zip(*points, strict=True)]
+    normal = [rng.gauss(entry * xor, 1) for entry in outward]
+    heights = [sum(n * x for n, x in zip(normal, point, strict=True)) for point in points]
+    level = sorted(heights)[len(points) // 2 - xor]
+    return [(h < level or (xor and n == len(points))) == side for n, h in enumerate(heights, 1)]
+
+
+@problem_type("separability", _("Linear separability"))
+def separability(p: Problem, options: Separability) -> None:
+    """Whether one neuron separates two classes, and weights that do. Half the draws hide XOR."""
+    size = options.dimensions or p.width("inputs") or 2
+    count = p.count(options.samples, size + 2, "inputs", "classes")
+    if size not in SPARE or count not in (range(2, 17) if "inputs" in p.pins else range(4, 9)):
+        raise InputError("samples: draw 4 to 8 points or pin 2 to 16, in 2 or 3 dimensions.")
+    x = given_inputs(p, size, count, lambda rng, known: disguised_square(rng, size, count))
+    in_a = given_classes(p, count, lambda rng, known: cut(rng, known[x]))
+
+    # Pinned classes may overlap so much that more than the last point has to go.
+    kept, points, flags = count - 1, [p.pinned_values(row) for row in x], p.pinned_values(in_a)
+    while flags and all(points) and not separate(points[:kept], flags[:kept]).weights:
+        kept -= 1
+
+    def solve(v: Variant) -> list[float]:
+        """0 if all points are separable, 1 if the kept ones are, or 2; and the weights."""
+        for outcome, first in enumerate((count, kept)):
+            if weights := separate(v[x[:first]], v[in_a[:first]]).weights:
+                return [outcome, *weights]
+        return [2] * (size + 2)
+
+    outcome, *w = p.computed("solution", ["", *(f"w_{j}" for j in range(size + 1))], solve)
+    p.insist(outcome < 2, "given.classes: these classes need pinned inputs too.")
+    p.say(
+        _(
+            r"A neuron puts a sample in class $A$ if $s = w_0 + \sum_j w_j x_j > 0$, and in class "
+            r"$B$ otherwise."
+        ),
+        class_table(x, in_a),
+    )
+    if p.asks("w"):
+        p.say(
+            _(
+                "Give weights that classify all the samples rightly. If there are none, give "
+                "weights that classify the first %(kept)s rightly.",
+                kept=kept,
+            )
+        )
+
+    p.explain(Varying(lambda v: show_separation(v[x], v[in_a])))
+    p.explain(
+        _(
+            "Weights such as %(w)s give these weighted inputs. Any others that do the task are "
+            "right too.",
+            w=tuple(w),
+        )
+    )
+    right = []
+    for n, (point, is_a) in enumerate(zip(x, in_a, strict=True), 1):
+        s = p.step(f"s_{n}", f"s^{{({n})}}", dot(w, [1, *point]))
+        right.append(where(is_a, s > 0, s <= 0))
+    p.ask_choice(
+        p.step("separable", "", outcome, shown=False),
+        _("Can one neuron separate the classes?"),
+        [_("yes"), _("no")],
+        weight=2,
+        balanced=True,
+    )
+    p.ask_witness("w", w, all_of(right[:kept]) & (outcome | all_of(right[kept:])))
