@@ -68,7 +68,7 @@ def sample_table(*columns: Sequence[Sequence[Inline]], header: Sequence[Inline] 
     head = [*(Math(ref.tex.split("^")[0]) for ref in named if isinstance(ref, Ref)), *header]
     if len(rows) == 1:
         return table(head, rows)
-    return table([_("Sample"), *head], ([n, *row] for n, row in enumerate(rows, 1)))
+    return table([_("Sample"), *head], ((n, *row) for n, row in enumerate(rows, 1)))
 
 
 def describe(network: Network, weights: Weights) -> list[Block]:
