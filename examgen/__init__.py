@@ -1,1 +1,46 @@
 """Exam problems for neural-network courses: generated, solved, printed and marked."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from examgen.errors import InputError, UnreadableError
+
+if TYPE_CHECKING:
+    from examgen.api.building import build as build
+    from examgen.api.checking import check as check
+    from examgen.api.demonstration import demo as demo
+    from examgen.api.deriving import derive as derive
+    from examgen.api.exporting import export as export
+    from examgen.api.grading import grade as grade
+    from examgen.api.listing import list_types as list_types
+    from examgen.api.samples import init as init
+    from examgen.api.solving import solve as solve
+    from examgen.exchange.submissions import set_stage as set_stage
+    from examgen.reading.equivalence import equivalent as equivalent
+    from examgen.reading.numbers import read_number as read_number
+    from examgen.web.server import serve as serve
+
+# Each is imported on first use, so that no command waits for libraries that it does not need.
+_HOMES = {
+    "build": "api.building",
+    "check": "api.checking",
+    "demo": "api.demonstration",
+    "derive": "api.deriving",
+    "equivalent": "reading.equivalence",
+    "export": "api.exporting",
+    "grade": "api.grading",
+    "init": "api.samples",
+    "list_types": "api.listing",
+    "read_number": "reading.numbers",
+    "serve": "web.server",
+    "set_stage": "exchange.submissions",
+    "solve": "api.solving",
+}
+__all__ = ["InputError", "UnreadableError"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'examgen' has no attribute {name!r}")
+    return getattr(import_module(f"examgen.{_HOMES[name]}"), name)

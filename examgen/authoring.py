@@ -5,6 +5,7 @@ from pydantic import Field
 from examgen.document.blocks import Block, Heading, Line, Paragraph, Varying, table
 from examgen.document.figures import Circle, Figure, Label, Path, arrow
 from examgen.document.inline import Inline, Math, equation, sentences, symbol, with_numbers
+from examgen.document.mathml import check_maths
 from examgen.document.plots import Plot
 from examgen.document.values import Variant
 from examgen.errors import InputError
@@ -99,6 +100,7 @@ __all__ = [
     "backward",
     "between",
     "ceil",
+    "check_maths",
     "class_table",
     "cos",
     "derivative",

@@ -68,21 +68,25 @@ def runs(inline: Inline, language: Language) -> list[Run]:
     return result
 
 
-def markup(inline: Inline, language: Language, values: Values, row: int) -> str:
-    """One variant's text, translated and filled in, in the notation that `Text` takes."""
+def filled(tex: str, values: Values, row: int) -> str:
+    """LaTeX with one variant's numbers in its slots."""
 
     def fill(piece: str | Slot) -> str:
         if isinstance(piece, str):
-            return piece.replace(BREAK, "").replace(SEPARATOR, language.separator + " ")
+            return piece
         number = values.texts(piece)[row]
         return f"({number})" if piece.bracket and number.startswith("-") else number
 
-    return "".join(
-        run.replace("$", r"\$")
-        if isinstance(run, str)
-        else f"${''.join(map(fill, split_slots(run.tex)))}$"
+    return "".join(map(fill, split_slots(tex)))
+
+
+def markup(inline: Inline, language: Language, values: Values, row: int) -> str:
+    """One variant's text, translated and filled in, in the notation that `Text` takes."""
+    text = "".join(
+        run.replace("$", r"\$") if isinstance(run, str) else f"${filled(run.tex, values, row)}$"
         for run in runs(inline, language)
     )
+    return text.replace(BREAK, "").replace(SEPARATOR, language.separator + " ")
 
 
 def _tex(value: object, language: Language) -> str:

@@ -76,7 +76,7 @@ class Values:
         leaves = {name: as_decimals(column) for name, column in {**givens, **computed}.items()}
         self.exact = evaluate(steps, leaves, EXACT)
         self.floats = {name: _without_noise(column) for name, column in self.exact.items()}
-        self._written: dict[tuple[str, int], list[str]] = {}
+        self._written: dict[tuple[str, int | str], list[str]] = {}
         self._digits: dict[str, list[int]] = {}
 
     def variant(self, row: int) -> Variant:
@@ -87,8 +87,11 @@ class Values:
         if not slot.line or slot.name in self._givens:
             return self._write(slot.name, self.decimals)
         digits = self._digits_put_into(slot.line)
-        written = {count: self._write(slot.name, count) for count in set(digits)}
-        return [written[count][row] for row, count in enumerate(digits)]
+        if (slot.name, slot.line) not in self._written:
+            written = {count: self._write(slot.name, count) for count in set(digits)}
+            texts = [written[count][row] for row, count in enumerate(digits)]
+            self._written[slot.name, slot.line] = texts
+        return self._written[slot.name, slot.line]
 
     def _write(self, name: str, decimals: int) -> list[str]:
         """Givens in full, exact results without trailing zeros, and the rest rounded."""

@@ -8,7 +8,7 @@ from examgen.errors import InputError
 from examgen.exam.codes import make_code
 from examgen.exam.drawing import Drawer
 from examgen.exam.file import Exam
-from examgen.exam.key import FORMAT, Key, KeyVariant
+from examgen.exam.key import FORMAT, Key, KeyProblem, KeyVariant
 from examgen.exam.randomness import secret_number
 from examgen.exam.solved import Solved
 from examgen.exam.tasks import Task
@@ -115,34 +115,27 @@ def make_edition(
     return Edition(exam, folder, language, problems, sheets, key, notes)
 
 
-def differences(earlier: Key, later: Key) -> list[str]:
-    """What `later` takes from, or changes on, the sheets of `earlier`."""
-    variants = {variant.code: variant for variant in later.variants}
-    found = []
-    if lost := [v.student or v.code for v in earlier.variants if v.code not in variants]:
-        found.append(f"{len(lost)} sheet(s) would be dropped, the first being {lost[0]}")
-    changed: set[int] = set()
+def changed_problems(earlier: Key, later: Key) -> list[int]:
+    """The problems of `earlier` that are gone, or have other numbers, on a sheet that both have."""
+
+    def contents(key: Key, problem: KeyProblem) -> object:
+        fingerprint = key.worksheets[problem.number - 1].fingerprint
+        return fingerprint, problem.given, [part.answer for part in problem.parts]
+
+    variants, changed = {variant.code: variant for variant in later.variants}, set[int]()
     for variant in earlier.variants:
         if variant.code in variants:
-            now = {
-                later.worksheets[p.number - 1].fingerprint: (p.given, [q.answer for q in p.parts])
-                for p in variants[variant.code].problems
-            }
-            changed.update(
-                p.number
-                for p in variant.problems
-                if now.get(earlier.worksheets[p.number - 1].fingerprint)
-                != (p.given, [q.answer for q in p.parts])
-            )
-    return found + [f"problem {n} would be dropped or get other numbers" for n in sorted(changed)]
+            now = [contents(later, problem) for problem in variants[variant.code].problems]
+            changed.update(p.number for p in variant.problems if contents(earlier, p) not in now)
+    return sorted(changed)
 
 
 def reopen(key: Key, folder: Path) -> Edition:
     """A stored build's documents. Its key stays the stored one."""
     edition = make_edition(key.exam, students_of(key), key.seed, folder, earlier=key)
-    if found := differences(key, edition.key):
+    if changed := changed_problems(key, edition.key):
         raise InputError(
-            f"the problem types no longer give the stored answers ({found[0]}), so the sheets "
+            f"problem {changed[0]} no longer gives the answers stored in the key, so its sheets "
             "cannot be shown again. The build can still be marked."
         )
     return Edition(key.exam, folder, edition.language, edition.problems, edition.sheets, key, [])

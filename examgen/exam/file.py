@@ -79,14 +79,16 @@ class Exam(BaseModel):
         return members
 
 
-def read_exam(path: Path) -> Exam:
+def read_exam(path: Path, language: str | None = None) -> Exam:
+    """`language` overrules the file's."""
+    overruled = {"language": load_language(language.lower()).code} if language else {}
     with placed(str(path)):
         try:
             with path.open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
             if len(data) > MAX_BYTES:
                 raise InputError(f"an exam file may have at most {MAX_BYTES:,} bytes.")
-            return parse_exam(tomllib.loads(data.decode("utf-8-sig")))
+            return parse_exam(tomllib.loads(data.decode("utf-8-sig")) | overruled)
         except UnicodeDecodeError as error:
             line = error.object[: error.start].count(b"\n") + 1
             raise InputError(f"line {line} is not UTF-8. Save the file as UTF-8.") from None

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
@@ -42,6 +42,11 @@ class ProblemType:
     def summary(self) -> str:
         return inspect.getdoc(self.function) or self.title.message
 
+    def example_options(self) -> dict[str, Any]:
+        """The first of its `examples` for each option that has no default."""
+        fields = self.options.model_fields.items()
+        return {name: f.examples[0] for name, f in fields if f.is_required() and f.examples}
+
     def read_options(self, table: Mapping[str, Any]) -> Options:
         return validated(self.options, table, also=("points", "title", "ask", "given", "pool"))
 
@@ -57,7 +62,7 @@ class ProblemType:
                 raise InputError(f"given.{name}: there is no such value. {suggest(name, pinnable)}")
         for wanted in ask:
             if not any(f"{name}_".startswith(f"{wanted}_") for name in problem.offered):
-                hint = suggest(wanted, ask_groups(problem))
+                hint = suggest(wanted, ask_groups(problem.offered))
                 raise InputError(f'ask: there is no quantity "{wanted}". {hint}')
         if not 0 < len(problem.parts) <= MAX_PARTS:
             raise InputError(
@@ -67,9 +72,9 @@ class ProblemType:
         return problem
 
 
-def ask_groups(problem: Problem) -> list[str]:
+def ask_groups(names: Iterable[str]) -> list[str]:
     """The words that the `ask` option takes, without their indices."""
-    return list(dict.fromkeys(re.sub(r"(_\d+)+$", "", name) for name in problem.offered))
+    return list(dict.fromkeys(re.sub(r"(_\d+)+$", "", name) for name in names))
 
 
 def problem_type(

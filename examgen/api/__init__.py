@@ -1,0 +1,1 @@
+"""All that the commands do, as functions. `examgen` itself offers them by name."""

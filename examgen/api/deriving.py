@@ -1,0 +1,34 @@
+"""`derive`: a network's update formulas."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from examgen.errors import InputError, suggest
+from examgen.language import _, load_language
+from examgen.networks.formula_sheet import formula_sheet
+from examgen.networks.network import Network
+
+FORMATS = ("text", "latex", "pdf")
+
+
+def derive(
+    topology: str,
+    activation: str | Sequence[str] | None = None,
+    loss: str = "half-sse",
+    format: str = "text",
+    *,
+    numbering: Literal["course", "layered"] = "course",
+    language: str = "en",
+) -> str | bytes:
+    """Text, a whole LaTeX document, or a PDF's bytes."""
+    if format not in FORMATS:
+        raise InputError(f'There is no format "{format}". {suggest(format, FORMATS)}')
+    words, title = load_language(language), _("Update formulas for %(network)s", network=topology)
+    blocks = formula_sheet(Network.parse(topology, activation or "sigmoid", numbering), loss)
+    if format == "text":
+        from examgen.rendering.text import TextRenderer
+
+        return TextRenderer(words).blocks(blocks)
+    from examgen.rendering.handout import handout_latex, handout_pdf
+
+    return (handout_latex if format == "latex" else handout_pdf)(title, blocks, words)

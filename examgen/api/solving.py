@@ -1,0 +1,71 @@
+"""`solve`: one variant of an exam, worked out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from examgen.document.blocks import Heading, Line
+from examgen.document.inline import sentences
+from examgen.errors import placed
+from examgen.exam.edition import Edition, anonymous, make_edition
+from examgen.exam.file import read_exam
+from examgen.exam.randomness import fresh_seed
+from examgen.language import _
+
+
+@dataclass(frozen=True)
+class Solution:
+    edition: Edition
+
+    @property
+    def notes(self) -> list[str]:
+        return self.edition.notes
+
+    def to_json(self) -> dict[str, Any]:
+        """Each problem's type, its givens, and the value of every step."""
+        return {
+            "problems": [
+                {
+                    "type": solved.task.type.name,
+                    "given": solved.keys[0].given,
+                    "values": {
+                        name: column.item(0)
+                        for name, column in solved.values.floats.items()
+                        if name and name.split("[")[0] not in solved.keys[0].given
+                    },
+                    "answers": {part.name: part.answer for part in solved.keys[0].parts},
+                }
+                for solved in self.edition.problems.values()
+            ]
+        }
+
+    def __str__(self) -> str:
+        from examgen.rendering.text import TextRenderer
+
+        renderer, pages = TextRenderer(self.edition.language), []
+        for number, solved in self.edition.problems.items():
+            task, answers = solved.task, []
+            for box, key in zip(solved.boxes(0), solved.keys[0].parts, strict=True):
+                mark = renderer.language.decimal_mark if key.kind == "number" else "."
+                answers.append(
+                    Line(sentences(f"{box.id} ", box.label, f" {key.answer}".replace(".", mark)))
+                )
+                answers += [
+                    Line(sentences(f"    {chr(65 + n)})", o)) for n, o in enumerate(box.options)
+                ]
+            blocks = [*task.problem.question, Heading(_("Solution")), *task.problem.solution]
+            body = renderer.for_class([*blocks, Heading(_("Answers")), *answers], solved.values)(0)
+            title = f"{number}. {renderer.inline(task.title)}"
+            pages.append(f"{title}\n{'=' * len(title)}\n{body}")
+        return "\n".join(pages).expandtabs(12)
+
+
+def solve(
+    exam: str | Path, *, seed: str | int | None = None, language: str | None = None
+) -> Solution:
+    """Solves the pinned numbers and, for the rest, a fresh draw or that of `seed`."""
+    path = Path(exam)
+    settings = read_exam(path, language)
+    with placed(str(path)):
+        seed = fresh_seed() if seed is None else str(seed)
+        return Solution(make_edition(settings, anonymous(1), seed, path.parent))

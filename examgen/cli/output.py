@@ -1,0 +1,63 @@
+"""What commands show: results on standard output, notes and progress on standard error."""
+
+import json
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, allow_nan=False))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A function that takes what is done and the total. A log file gets no bar."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def print_types(types: list[dict[str, Any]]) -> None:
+    width = max(len(kind["type"]) for kind in types) + 2
+    for kind in types:
+        print(_hanging(kind["type"].ljust(width), kind["summary"].split(". ")[0].rstrip(".")))
+    print("\n`examgen list TYPE` shows a type's options.")
+
+
+def print_type(kind: dict[str, Any]) -> None:
+    print(_hanging(f"{kind['type']}: ", kind["summary"]), end="\n\n")
+    for option in kind["options"]:
+        default = "" if option["default"] is None else f" = {json.dumps(option['default'])}"
+        print(f"{option['name']}{default}  ({option['values']})")
+        print(_hanging("    ", option["description"]))
+    print()
+    titles = {
+        "ask": "Can ask",
+        "asked": "Asks by default",
+        "given": "Can pin",
+        "mistakes": "Mistakes",
+    }
+    for key, title in titles.items():
+        if kind[key]:
+            print(_hanging(f"{title}: ", ", ".join(kind[key])))
+
+
+def _hanging(lead: str, text: str) -> str:
+    indent = " " * len(lead)
+    return textwrap.fill(
+        text, 100, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False
+    )

@@ -1,0 +1,138 @@
+"""What to tell a student about each mark. It needs the key alone, and suits any format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from string import ascii_uppercase
+
+import numpy as np
+
+from examgen.document.blocks import Line, for_variant
+from examgen.document.inline import Inline, Math, filled
+from examgen.document.values import Values
+from examgen.document.working import working
+from examgen.exam.key import Key, KeyProblem, KeyWorksheet
+from examgen.language import Text, _
+from examgen.marking.marks import PartMark, SheetMark, Verdict
+
+VERDICTS: dict[Verdict, Text] = {
+    "correct": _("correct"),
+    "follow_through": _("follows from your earlier answer"),
+    "wrong": _("wrong"),
+    "blank": _("not answered"),
+    "unreadable": _("unreadable"),
+    "unmarked": _("to be marked by the teacher"),
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """No text here holds a slot. `mark.typed` is the student's own text."""
+
+    mark: PartMark
+    label: Inline
+    verdict: Text
+    answer: Inline
+    """The key's answer."""
+    notes: tuple[Inline, ...]
+    """The mistakes that fit, and any other reason for the mark."""
+    working: Line | None
+    """The right step, for an answer that is not the key's."""
+
+
+def shown_points(points: Fraction) -> Math:
+    """Points to two decimals, rounded half up, without trailing zeros."""
+    return Math(f"{int(points * 100 + Fraction(1, 2)) / 100:g}")
+
+
+class Explainer:
+    """Explains a class's marks, with each problem's numbers worked out for all at once."""
+
+    def __init__(self, key: Key, sheets: Sequence[SheetMark]) -> None:
+        self._sheets = sheets
+        self._problems = [
+            _Problem(worksheet, key.exam.decimals, []) for worksheet in key.worksheets
+        ]
+        self._rows: dict[tuple[int, int], int] = {}
+        for index, sheet in enumerate(sheets):
+            for problem in sheet.variant.problems:
+                variants = self._problems[problem.number - 1].variants
+                self._rows[index, problem.number] = len(variants)
+                variants.append(problem)
+
+    def title(self, number: int) -> Text:
+        return Text(self._problems[number - 1].worksheet.title)
+
+    def explain(self, index: int, number: int) -> list[Explanation]:
+        """For the sheet at `index`, each part of the problem with this number."""
+        problem, row = self._problems[number - 1], self._rows[index, number]
+        return [problem.explain(mark, row) for mark in self._sheets[index].problems[number]]
+
+
+@dataclass
+class _Problem:
+    worksheet: KeyWorksheet
+    decimals: int
+    variants: list[KeyProblem]
+
+    def __post_init__(self) -> None:
+        self._refs, self._steps = self.worksheet.refs(), self.worksheet.graph()
+        self._lines = {step.name: working(step) for step in self._steps}
+
+    @cached_property
+    def _values(self) -> Values:
+        rows = [variant.leaves() for variant in self.variants]
+        columns = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+        givens = {n: c for n, c in columns.items() if n.split("[")[0] in self.variants[0].given}
+        computed = {name: column for name, column in columns.items() if name not in givens}
+        return Values(self._steps, givens, computed, self.decimals)
+
+    def explain(self, mark: PartMark, row: int) -> Explanation:
+        key, rule = mark.key, self.worksheet.rules[mark.key.name]
+        label = Math(self._refs[rule.refs[0]].tex) if key.label is None else Text(key.label)
+        notes: list[Inline] = [Text(self.worksheet.mistakes[name]) for name in mark.mistakes]
+        if len(notes) > 1:
+            notes.insert(0, _("Any of these mistakes would give your answer."))
+        if mark.reason:
+            notes.append(mark.reason)
+        if mark.verdict == "wrong" and mark.followed is not None and key.kind == "number":
+            own = Math(
+                f"{round(mark.followed, self.decimals) + 0.0:.{self.decimals * (not rule.count)}f}"
+            )
+            notes += [_("Your own earlier answers lead to %(value)s.", value=own)] * (
+                not mark.reason
+            )
+        if mark.overridden:
+            notes.append(_("Your teacher set this mark."))
+        worked = mark.verdict != "correct" and key.kind == "number" and rule.valid is None
+        line = self._working(rule.refs[0], key.value, row) if worked else None
+        return Explanation(
+            mark, label, VERDICTS[mark.verdict], self._answer(mark), tuple(notes), line
+        )
+
+    def _answer(self, mark: PartMark) -> Inline:
+        key = mark.key
+        if key.kind == "number":
+            example = self.worksheet.rules[key.name].valid is not None
+            return (
+                _("for example %(value)s", value=Math(key.answer)) if example else Math(key.answer)
+            )
+        if key.formula:
+            from examgen.reading.formulas import formula_latex, parse_formula
+
+            names = [*key.formula.variables, *key.formula.definitions]
+            return Math(formula_latex(parse_formula(key.answer, list(dict.fromkeys(names)))))
+        options = zip(ascii_uppercase, key.options or [], strict=False)
+        return Text(
+            "; ".join(f"{letter}) {text}" for letter, text in options if letter in key.answer)
+        )
+
+    def _working(self, name: str, stored: float | None, row: int) -> Line | None:
+        # A teacher may have corrected the stored answer; working that contradicts it would confuse.
+        if name not in self._lines or not np.isclose(self._values.floats[name][row], stored or 0):
+            return None
+        match next(for_variant([self._lines[name]], self._values.variant(row))):
+            case Line(Math(tex)):
+                return Line(Math(filled(tex, self._values, row)))
+        return None
