@@ -1,0 +1,59 @@
+"""Answers as they come in from any source, with what a teacher must look at."""
+
+from dataclasses import dataclass, field
+
+from examgen.exam.edition import Student
+from examgen.exam.key import KeyVariant
+from examgen.marking.marks import Script
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    file: str
+    row: int | None
+    cause: str
+    part: str = ""
+    """The ids of the parts in doubt, separated by spaces. Overriding them all settles it."""
+    code: str = ""
+    student: str = ""
+
+    @property
+    def place(self) -> str:
+        return self.file if self.row is None else f"{self.file}, row {self.row}"
+
+    def __str__(self) -> str:
+        whose = (self.place, self.student or self.code, self.part)
+        return f"{', '.join(filter(None, whose))}: {self.cause}"
+
+
+@dataclass
+class Paper:
+    script: Script
+    file: str
+    row: int | None = None
+    doubts: list[ReviewItem] = field(default_factory=list)
+    """Any that stays unsettled makes the total provisional."""
+
+    def doubt(self, cause: str, part: str = "") -> None:
+        variant = self.script.variant
+        self.doubts.append(
+            ReviewItem(self.file, self.row, cause, part, variant.code, variant.student or "")
+        )
+
+
+@dataclass
+class Intake:
+    papers: list[Paper] = field(default_factory=list)
+    review: list[ReviewItem] = field(default_factory=list)
+    """Rows that could not be marked, and faults of a whole file."""
+    absent: list[Student] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    waiting: list[KeyVariant] = field(default_factory=list)
+    """Sheets that a row on the review list may belong to: their students are not absent."""
+
+    def extend(self, other: "Intake") -> None:
+        self.papers += other.papers
+        self.review += other.review
+        self.absent += other.absent
+        self.notes += other.notes
+        self.waiting += other.waiting
