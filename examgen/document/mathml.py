@@ -1,5 +1,6 @@
 """LaTeX maths parsed into MathML, which also rejects whatever is not plain maths."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
@@ -10,6 +11,11 @@ from examgen.language import Text, load_language
 
 if TYPE_CHECKING:
     from math_core import LatexToMathML
+
+# What the converter accepts or skips, but TeX would act on.
+_PROGRAMMING = re.compile(
+    r"\\(?:[gex]?def|let|global|(?:re)?newcommand|providecommand)(?![a-z])|\^\^|(?<!\\)%"
+)
 
 
 @cache
@@ -38,4 +44,8 @@ def check_maths(text: Text) -> None:
     """Raises an input error unless all that stands between dollars is known maths."""
     for run in runs(text, load_language("en")):
         if isinstance(run, Math):
+            if found := _PROGRAMMING.search(run.tex):
+                raise InputError(
+                    f"the maths ${run.tex[:80]}$ cannot be set: {found[0]} is not maths."
+                )
             mathml(run.tex)

@@ -13,8 +13,8 @@ from examgen.language import load_language
 from examgen.problem.validation import validated
 
 MAX_PROBLEMS, MAX_BYTES = 50, 1_000_000
+_EXAM_ONLY = {"course", "date", "instructions", "language", "decimals", "paper", "follow_through"}
 
-Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 ShortText = Annotated[str, Field(max_length=200)]
 
 
@@ -42,9 +42,9 @@ class Exam(BaseModel):
     course: ShortText = ""
     date: ShortText = ""
     instructions: str = Field("", max_length=3000)
-    language: Annotated[str, Lower] = "en"
+    language: str = "en"
     decimals: int = Field(4, ge=1, le=8)
-    paper: Annotated[Literal["a4", "letter"], Lower] = "a4"
+    paper: Literal["a4", "letter"] = "a4"
     url: ShortText | None = None
     templates: str | None = None
     follow_through: float = Field(1, ge=0, le=1)
@@ -60,7 +60,7 @@ class Exam(BaseModel):
     @field_validator("language")
     @classmethod
     def _known_language(cls, code: str) -> str:
-        return load_language(code).code
+        return load_language(code.lower()).code
 
     @field_validator("url")
     @classmethod
@@ -108,6 +108,10 @@ def parse_exam(data: dict[str, Any]) -> Exam:
                 near = [key for key in entry if suggest(key, ["type"]).startswith("Did")]
                 hint = f' Did you mean "type" for "{near[0]}"?' if near else ""
                 raise InputError(f"type: this key is required.{hint}")
+            for key in entry.keys() & _EXAM_ONLY:
+                raise InputError(
+                    f"{key}: this is for the whole exam. Put it above the first [[problem]]."
+                )
             validated(Entry, entry)
     exam = validated(Exam, data)
     _check_pools(exam)

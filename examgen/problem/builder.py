@@ -14,7 +14,7 @@ from examgen.problem.parts import FormulaKey, Mistake, Part
 from examgen.worksheet.expr import Expr, Number, Ref, Term, as_expr
 from examgen.worksheet.steps import Step
 
-MAX_STEPS = 6000
+MAX_STEPS, MAX_PINNED_ROWS = 6000, 32
 Words = Mapping[str, Number] | None
 
 
@@ -66,14 +66,19 @@ class Problem:
 
     def count(self, option: int | None, default: int, *pins: str) -> int:
         """A number of rows: the option if it is set, or that of a pinned list, or the default."""
-        rows = [len(pin) for name in pins if isinstance(pin := self.pins.get(name), list) and pin]
-        return option or next(iter(rows), default)
+        lists = {n: pin for n in pins if isinstance(pin := self.pins.get(n), list) and pin}
+        for name, pin in lists.items():
+            if len(pin) > MAX_PINNED_ROWS:
+                raise InputError(f"given.{name}: at most {MAX_PINNED_ROWS} rows can be pinned.")
+        return option or next(map(len, lists.values()), default)
 
     def width(self, name: str, less: int = 0) -> int | None:
         """The length of a pinned vector, or of a pinned matrix's rows, less `less`."""
         row = self.pins.get(name)
         while isinstance(row, list) and row and isinstance(row[0], list):
             row = row[0]
+        if isinstance(row, list) and len(row) > MAX_PINNED_ROWS:
+            raise InputError(f"given.{name}: a row can have at most {MAX_PINNED_ROWS} entries.")
         return max(len(row) - less, 1) if isinstance(row, list) else None
 
     def pinned_values(self, refs: Sequence[Ref]) -> list[float]:

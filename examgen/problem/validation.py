@@ -17,7 +17,11 @@ def validated(model: type[ModelT], data: Mapping[str, Any], also: Sequence[str] 
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise InputError(_complaint(error.errors()[0], [*model.model_fields, *also])) from None
+        first = error.errors()[0]
+    word, key = first["input"], str(first["loc"][0]) if first["loc"] else ""
+    if first["type"] == "literal_error" and str(word) != str(word).lower() and data[key] == word:
+        return validated(model, {**data, key: word.lower()}, also)
+    raise InputError(_complaint(first, [*model.model_fields, *also]))
 
 
 def _complaint(error: ErrorDetails, keys: list[str]) -> str:

@@ -78,4 +78,8 @@ def _joined(parts: Sequence[str]) -> str:
 
 def _enclosed(text: str) -> str:
     text = text.strip()
-    return text if re.fullmatch(r"[\w.′⁽⁾]+|\|[^|]*\||√\([^√]*\)", text) else f"({text})"
+    return (
+        text
+        if re.fullmatch(r"[\d.]+|QZ\d+QZ|[^\W\d][₀-ₜ′⁽⁾⁰-⁹¹²³]*|\|[^|]*\||√\([^√]*\)", text)
+        else f"({text})"
+    )

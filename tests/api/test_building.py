@@ -1,0 +1,146 @@
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import examgen
+from examgen.exam.folder import locked, open_key
+
+BACKPROP, LIPSCHITZ = ('[[problem]]\ntype = "%s"\n' % name for name in ("backprop", "lipschitz"))  # noqa: UP031
+
+
+@pytest.fixture
+def build(tmp_path):
+    def build(text=BACKPROP + LIPSCHITZ, **options):
+        (tmp_path / "exam.toml").write_text(text, encoding="utf-8")
+        options = {"pdf": "none", "out": tmp_path / "out", **options}
+        return examgen.build(tmp_path / "exam.toml", **options)
+
+    return build
+
+
+def contents(folder):
+    return {
+        str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("[!.]*") if p.is_file()
+    }
+
+
+def fill_in(folder):
+    book = openpyxl.load_workbook(folder / "answers.xlsx")
+    sheet = book.active
+    sheet.cell(2, sheet.max_column, "B")
+    book.save(folder / "answers.xlsx")
+
+
+def test_the_key_has_the_documented_shape(build):
+    key = json.loads((build(variants=2).folder / "key.json").read_bytes())
+    variant = key["variants"][0]
+    assert (key["format"], variant["student"], len(key["variants"])) == (1, None, 2)
+    assert variant["problems"][0]["type"] == "backprop"
+    part = variant["problems"][0]["parts"][0]
+    assert list(part) == ["id", "name", "kind", "points", "value", "answer", "tolerance"]
+    assert (part["id"], part["name"], part["kind"]) == ("1a", "y_1_1", "number")
+
+
+def test_the_default_seed_is_fresh_and_stays_out_of_the_sheets(build, tmp_path):
+    first, second = build(), build(out=tmp_path / "other")
+    assert first.key.variants[0].problems != second.key.variants[0].problems
+    assert first.key.seed not in (first.folder / "exams.tex").read_text(encoding="utf-8")
+
+
+def test_rebuilding_keeps_the_variants_and_can_add_more(build):
+    first = build(variants=3).key.variants
+    assert build('title = "New"\n' + BACKPROP + LIPSCHITZ).key.variants == first
+    assert build(variants=5).key.variants[:3] == first
+
+
+def test_reordering_keeps_codes_and_numbers(build):
+    before, after = build().key.variants[0], build(LIPSCHITZ + BACKPROP)
+    assert after.key.variants[0].code == before.code
+    assert after.key.variants[0].problems[1].given == before.problems[0].given
+    assert "part ids differ" in after.notes[0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": "another"},
+        {"variants": 2},
+        {"text": BACKPROP},
+        {"text": BACKPROP + 'topology = "2-1"\n' + LIPSCHITZ},
+        {"text": "decimals = 5\n" + BACKPROP + LIPSCHITZ},
+    ],
+)
+def test_a_change_of_numbers_needs_force_and_loses_nothing(build, change):
+    folder = build(variants=3).folder
+    before = contents(folder)
+    with pytest.raises(examgen.InputError, match="--force"):
+        build(**change)
+    assert contents(folder) == before
+    build(**change, force=True)
+    assert (
+        contents(folder)["replaced-1/key.json"]
+        == before["key.json"]
+        != contents(folder)["key.json"]
+    )
+
+
+def test_new_numbers_never_reuse_an_old_code(build):
+    old = build().key.variants[0].code
+    assert build(BACKPROP + "samples = 2", force=True).key.variants[0].code != old
+
+
+def test_typed_answers_survive_a_rebuild(build):
+    folder = build(variants=2).folder
+    fill_in(folder)
+    typed = (folder / "answers.xlsx").read_bytes()
+    build(variants=3)
+    assert (folder / "answers.xlsx").read_bytes() == typed
+    with pytest.raises(examgen.InputError, match="old ids"):
+        build(LIPSCHITZ + BACKPROP)
+    build(LIPSCHITZ + BACKPROP, force=True)
+    assert (folder / "replaced-1" / "answers.xlsx").read_bytes() == typed
+
+
+def test_a_teachers_own_folder_is_not_taken_for_a_build(build, tmp_path):
+    (tmp_path / "out" / "exams").mkdir(parents=True)
+    (tmp_path / "out" / "exams" / "2026.doc").write_bytes(b"mine")
+    with pytest.raises(examgen.InputError, match="without a key"):
+        build()
+    assert contents(build(force=True).folder)["replaced-1/exams/2026.doc"] == b"mine"
+
+
+def test_a_damaged_key_stops_a_rebuild(build):
+    (build().folder / "key.json").write_bytes(b"{")
+    with pytest.raises(examgen.InputError, match="damaged"):
+        build()
+
+
+def test_pdfs_of_an_earlier_build_do_not_outlive_it(build):
+    folder = build(pdf="typst").folder
+    assert (folder / "exams.pdf").exists()
+    build('title = "New"\n' + BACKPROP + LIPSCHITZ)
+    assert set(contents(folder)) == {"answers.xlsx", "exams.tex", "key.json", "solutions.tex"}
+
+
+def test_two_builds_cannot_share_a_folder(build, tmp_path):
+    with locked(tmp_path / "out"), pytest.raises(examgen.InputError, match="another examgen"):
+        build()
+
+
+@pytest.mark.parametrize("moves", range(4))
+def test_a_build_cut_short_while_moving_in_is_completed(build, monkeypatch, moves):
+    folder, replace, left = build().folder, Path.replace, iter(range(moves))
+
+    def failing(self, target):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return replace(self, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", failing)
+        build(variants=4)
+    codes = [variant.code for variant in open_key(folder).variants]
+    assert len(codes) == 4
+    assert codes[-1] in (folder / "exams.tex").read_text(encoding="utf-8")

@@ -1,0 +1,62 @@
+import textwrap
+
+import pytest
+
+import examgen
+from examgen.exam.catalogue import built_in_names
+
+HEAD = """
+from examgen.authoring import *
+
+@problem_type("own", _("Own"))
+def own(p: Problem, options: Options) -> None:
+    x = p.given("x", "x", between(2, 9, 0.01))
+"""
+
+
+def check(tmp_path, body):
+    path = tmp_path / "own.py"
+    path.write_text(HEAD + textwrap.indent(body, "    "), encoding="utf-8")
+    return examgen.check(path, seeds=100)[0]
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_every_built_in_type_keeps_the_contract(name):
+    (found,) = examgen.check(name, seeds=1000)
+    assert found.passed, found
+    assert found.full_marks == 1000
+    assert not found.duplicates or "same numbers" in found.notes[0] or name == "open"
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("p.ask(p.step('y', 'y', x * undefined))", "own.py, line 7: NameError"),
+        ("p.ask(p.step('y', 'y', 1 / (x - x)))", "divides by zero"),
+        (r"p.ask(p.step('y', r'\alhpa', x * x))", "cannot be set"),
+        ("p.say(_('%(x)s')); p.ask(p.step('y', 'y', x * x))", "no value for its place"),
+        ("p.ask(p.step('y', 'y', x / x))", "without reading the numbers"),
+        ("y = p.step('y', 'y', x / 3); p.ask_witness('w', [y], equal(3 * y, x))", "marked wrong"),
+        ("p.step('y', 'y', x)", "asks for 0 answers"),
+    ],
+)
+def test_faults_in_a_teachers_type_are_found(tmp_path, body, words):
+    found = check(tmp_path, body)
+    assert not found.passed
+    assert words in str(found)
+
+
+def test_mistakes_that_cannot_be_told_apart_are_listed(tmp_path):
+    slips = "{Mistake('a', _('A')): 2 * x, Mistake('b', _('B')): x + x, Mistake('c', _('C')): x**2}"
+    found = check(tmp_path, f"p.ask(p.step('y', 'y', x * x, {slips}))")
+    assert found.unseparated == ["c changes no answer", "a and b"]
+
+
+def test_a_package_offers_a_type_through_an_entry_point(tmp_path, monkeypatch):
+    (tmp_path / "offered.py").write_text(HEAD + "    p.ask(p.step('y', 'y', x * x))", "utf-8")
+    (info := tmp_path / "offered-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: offered\nVersion: 1.0\n", "utf-8")
+    (info / "entry_points.txt").write_text("[examgen.problems]\nown = offered:own\n", "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "own" in [kind["type"] for kind in examgen.list_types()]
+    assert examgen.check("own", seeds=50)[0].passed

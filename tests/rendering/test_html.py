@@ -1,0 +1,40 @@
+from xml.etree import ElementTree
+
+from support.exams import edition_of
+
+from examgen.document.blocks import Paragraph
+from examgen.document.inline import Math
+from examgen.language import load_language
+from examgen.rendering.html import HtmlRenderer
+from examgen.rendering.text import TextRenderer
+
+
+def test_words_are_escaped():
+    page = HtmlRenderer(load_language("en")).blocks([Paragraph("<script>&\x01x|(|\x02")])
+    assert page.strip() == "<p>&lt;script&gt;&amp;x|(|</p>"
+
+
+def test_a_page_is_well_formed_and_holds_each_students_numbers():
+    edition = edition_of({"type": "backprop"}, count=2, language="de")
+    solved = edition.problems[1]
+    problem = solved.task.problem
+    page = HtmlRenderer(edition.language).for_class(
+        problem.question + problem.solution, solved.values
+    )
+    for row in range(2):
+        tree = ElementTree.fromstring(f"<div>{page(row).replace('<wbr>', '')}</div>")
+        assert solved.keys[row].parts[0].answer.replace(".", ",") in [
+            n.text for n in tree.iter("mn")
+        ]
+        weight = str(solved.keys[row].given["weights"][0][0][1]).replace(".", ",").replace("-", "−")
+        assert f"= {weight}" in "".join(tree.find(".//{*}svg").itertext())
+
+
+def test_vectors_use_semicolons_beside_decimal_commas():
+    assert TextRenderer(load_language("sl")).inline((0.5, -2)) == "(0,5; −2)"
+    assert TextRenderer(load_language("en")).inline((0.5, -2)) == "(0.5, −2)"
+
+
+def test_plain_text_keeps_the_grouping_of_fractions_and_powers():
+    text = TextRenderer(load_language("en")).inline(Math(r"\frac{a+b}{2c} - e^{-s} \hat{m}_t"))
+    assert text == "(a + b)/(2c) − e^(−s)m̂ₜ"

@@ -1,0 +1,34 @@
+"""Small exams for tests."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from examgen.exam.edition import anonymous, make_edition
+from examgen.exam.file import parse_exam
+
+
+def edition_of(*problems, count=1, seed="test", students=None, **settings):
+    exam = parse_exam({"problem": list(problems), **settings})
+    return make_edition(exam, students or anonymous(count), seed)
+
+
+def run_examgen(*arguments, cwd=None, env=None, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "examgen", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        check=False,
+        **options,
+    )
+
+
+def needs(program):
+    """Skips a test on a machine without the program, but never in CI."""
+    missing = not shutil.which(program) and not os.environ.get("CI")
+    return pytest.mark.skipif(missing, reason=f"{program} is not installed")
