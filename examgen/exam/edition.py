@@ -1,6 +1,6 @@
 """An exam with its numbers for a class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -66,6 +66,7 @@ def make_edition(
     folder: Path = Path(),
     earlier: Key | None = None,
     tasks: Sequence[Task] | None = None,
+    drawer_for: Callable[[Task], Drawer] = Drawer,
 ) -> Edition:
     """Whoever has a sheet in `earlier` keeps its code and its numbers."""
     tasks = tasks or set_out_tasks(exam, folder)
@@ -93,7 +94,7 @@ def make_edition(
         draws = {names[i]: stored.get((names[i], task.fingerprint)) for i in holders} or {"": None}
         with task.named_in_errors():
             if missing := [name for name, leaves in draws.items() if leaves is None]:
-                drawer = Drawer(task)
+                drawer = drawer_for(task)
                 secrets = [secret_number(seed, task.fingerprint, name) for name in missing]
                 taken = [leaves for leaves in draws.values() if leaves]
                 draws.update(zip(missing, drawer.draw_for(secrets, taken), strict=True))
