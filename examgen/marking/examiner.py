@@ -7,7 +7,8 @@ import numpy as np
 
 from examgen.exam.key import Key, KeyProblem, KeyWorksheet
 from examgen.language import _
-from examgen.marking.following import Asked, Finding, follow, within
+from examgen.marking.findings import Asked, Finding, within
+from examgen.marking.following import follow
 from examgen.marking.judging import award, judge_witness, read_part
 from examgen.marking.marks import PartMark, Script, SheetMark
 from examgen.worksheet.expr import exact

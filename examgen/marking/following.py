@@ -1,42 +1,21 @@
-"""The worksheet worked again with students' own answers: follow-through and diagnosis.
+"""The worksheet worked again with students' own answers: follow-through and diagnosis."""
 
-Everything is a column with a row a student, and NaN stands for an answer not given.
-"""
-
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import reduce
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
+from examgen.marking.findings import Asked, Finding, behind, within
+from examgen.marking.trivial import refuse_trivial
 from examgen.worksheet.arithmetic import Column, quietly
-from examgen.worksheet.rounding import Rounding
-from examgen.worksheet.steps import Columns, Step, mistake_ids, with_mistake
+from examgen.worksheet.rounding import Ball, Rounding
+from examgen.worksheet.steps import Columns, Step, evaluate, mistake_ids, with_mistake
 
 _MISCOPIES = 3
 """How many of a sheet's wrong answers are each tried as copied wrongly but carried on rightly."""
-
-
-@dataclass(frozen=True)
-class Asked:
-    typed: Column
-    key: Column
-    tolerance: Column
-    correct: Column
-    discrete: bool
-    """A choice or a count: it is right or wrong, and a 0 in it trivialises nothing."""
-    choice: bool
-
-
-@dataclass
-class Finding:
-    followed: Column
-    """The result from the student's own earlier answers, where one of them left the key."""
-    follows: Column
-    trivial: Column
-    """Rows that follow only because an earlier answer left nothing to work out."""
-    mistakes: dict[str, Column] = field(default_factory=dict)
+_UNBOXED = 24
+"""How many lines without a box are each tried as the one place of a slip."""
+_SECANT_STEPS = 6
 
 
 def follow(
@@ -52,7 +31,7 @@ def follow(
     start, unit = Rounding.of(leaves, decimals), 10.0**-decimals
     with quietly():
         world = start.through(steps, own)
-        departed = _behind(steps, {n: np.abs(a.typed - a.key) > unit / 2 for n, a in asked.items()})
+        departed = behind(steps, {n: np.abs(a.typed - a.key) > unit / 2 for n, a in asked.items()})
         findings = {
             name: Finding(
                 np.where(departed[name], world.results[name].value, np.nan),
@@ -61,19 +40,17 @@ def follow(
             )
             for name, part in asked.items()
         }
-        _forgive_miscopies(steps, start, asked, findings, departed)
-        _refuse_trivial(steps, {name: leaves[name] for name in givens}, asked, findings, unit)
-        for mistake in mistake_ids(steps):
-            reached = with_mistake(steps, mistake)
-            # A student may have written some steps rightly and still carried the mistaken ones.
-            for mistaken in (world.through(reached, own), world.through(reached)):
-                for name in (step.name for step in reached if step.name in asked):
-                    part, found = asked[name], findings[name].mistakes
-                    shift = np.abs(mistaken.results[name].value - world.results[name].value)
-                    fits = _matches(part, mistaken, name, slack=1.5) & (shift > part.tolerance)
-                    found[mistake] = fits | found.get(mistake, False)
-        _refuse_guessed_choices(asked, findings)
+        if any(_wrong(part, findings[name]).any() for name, part in asked.items()):
+            _diagnose(steps, world, asked, findings)
+            _forgive_miscopies(steps, start, asked, findings, departed)
+            _forgive_unboxed_slips(steps, world, asked, findings)
+        refuse_trivial(steps, {name: leaves[name] for name in givens}, asked, findings, unit)
     return findings
+
+
+def _wrong(part: Asked, finding: Finding) -> Column:
+    wrong: Column = ~(np.isnan(part.typed) | part.correct | finding.follows)
+    return wrong
 
 
 def _matches(part: Asked, world: Rounding, name: str, slack: float = 1) -> Column:
@@ -84,19 +61,25 @@ def _matches(part: Asked, world: Rounding, name: str, slack: float = 1) -> Colum
     return within(part.typed, np.where(np.isfinite(value), value, np.nan), tolerance)
 
 
-def within(typed: Column, value: Column, tolerance: Column | float) -> Column:
-    """Inclusive, with room for the floats' own error, so that the very edge passes."""
-    close: Column = np.abs(typed - value) <= tolerance + 1e-12 * np.maximum(np.abs(value), 1)
-    return close
+def _forgive(rows: Column, part: Asked, finding: Finding, world: Rounding, name: str) -> None:
+    rows = rows & _matches(part, world, name)
+    finding.follows |= rows
+    finding.followed[rows] = world.results[name].value[rows]
 
 
-def _behind(steps: Sequence[Step], flags: Mapping[str, Column]) -> dict[str, Any]:
-    """For each step, the rows in which some step that it builds on is flagged."""
-    behind: dict[str, Any] = {}
-    for step in steps:
-        earlier = (flags.get(name, False) | behind.get(name, False) for name in step.uses)
-        behind[step.name] = reduce(np.logical_or, earlier, np.False_)
-    return behind
+def _diagnose(
+    steps: Sequence[Step], world: Rounding, asked: Mapping[str, Asked], findings: dict[str, Finding]
+) -> None:
+    own = {name: part.typed for name, part in asked.items()}
+    for mistake in mistake_ids(steps):
+        reached = with_mistake(steps, mistake)
+        # A student may have written some steps rightly and still carried the mistaken ones.
+        for mistaken in (world.through(reached, own), world.through(reached)):
+            for name in (step.name for step in reached if step.name in asked):
+                part, found = asked[name], findings[name].mistakes
+                shift = np.abs(mistaken.results[name].value - world.results[name].value)
+                fits = _matches(part, mistaken, name, slack=1.5) & (shift > part.tolerance)
+                found[mistake] = fits | found.get(mistake, False)
 
 
 def _forgive_miscopies(
@@ -106,7 +89,7 @@ def _forgive_miscopies(
     findings: dict[str, Finding],
     departed: Columns,
 ) -> None:
-    wrong = [~(np.isnan(a.typed) | a.correct | findings[n].follows) for n, a in asked.items()]
+    wrong = [_wrong(part, findings[name]) for name, part in asked.items()]
     rank = np.cumsum(wrong, axis=0) * wrong
     for nth in range(1, min(_MISCOPIES + 1, int(rank.max(initial=0)))):
         own = {
@@ -115,56 +98,68 @@ def _forgive_miscopies(
         }
         world = start.through(steps, own)
         for later, (name, part) in zip(rank > nth, asked.items(), strict=True):
-            forgiven = later & departed[name] & _matches(part, world, name)
-            findings[name].follows |= forgiven
-            findings[name].followed[forgiven] = world.results[name].value[forgiven]
+            _forgive(later & departed[name], part, findings[name], world, name)
 
 
-def _refuse_trivial(
-    steps: Sequence[Step],
-    givens: Columns,
-    asked: Mapping[str, Asked],
-    findings: dict[str, Finding],
-    unit: float,
+def _forgive_unboxed_slips(
+    steps: Sequence[Step], world: Rounding, asked: Mapping[str, Asked], findings: dict[str, Finding]
 ) -> None:
-    """After a wrong 0, a wrong 1 or a copied given, writing 0 or copying is not work."""
+    """One slip in a line without a box can spoil several boxes, and only the first pays for it.
 
-    def among(typed: Column, columns: Sequence[Any]) -> Any:
-        return np.any([within(typed, x, unit) for x in columns], axis=0)
-
-    numbers = {name: part for name, part in asked.items() if not part.discrete}
-    zero = {name: within(part.typed, np.zeros(1), unit) for name, part in numbers.items()}
-    after_zero = _behind(steps, {n: zero[n] & ~a.correct for n, a in numbers.items()})
-    after_copy = _behind(
-        steps,
-        {n: among(a.typed, [0, 1, *givens.values()]) & ~a.correct for n, a in numbers.items()},
-    )
-    sources: dict[str, frozenset[str]] = {}
-    for step in steps:
-        sources[step.name] = step.uses.union(*(sources.get(name, ()) for name in step.uses))
-    earlier: list[str] = []
-    for name, part in asked.items():
-        finding = findings[name]
-        if part.choice:
-            finding.trivial = finding.follows & after_zero[name]
-        elif not part.discrete and finding.follows.any():
-            copies = [column for given, column in givens.items() if given in sources[name]]
-            copies += [numbers[other].typed for other in earlier if other not in sources[name]]
-            copied = after_zero[name] & among(part.typed, copies)
-            finding.trivial = finding.follows & ((after_copy[name] & zero[name]) | copied)
-        finding.follows &= ~finding.trivial
-        earlier += [name] * (name in numbers)
-
-
-def _refuse_guessed_choices(asked: Mapping[str, Asked], findings: dict[str, Finding]) -> None:
-    """A choice that fits numbers made up at random would be a second guess for free."""
-    worked = [
-        reduce(
-            np.logical_or, findings[name].mistakes.values(), part.correct | findings[name].follows
-        )
+    That box shows what the student had in the line, and the others must follow from it.
+    """
+    own = {name: part.typed for name, part in asked.items()}
+    unexplained = {
+        name: _wrong(part, findings[name])
+        & ~findings[name].diagnosed
+        & (np.abs(part.typed) > 2 * world.half_unit)
         for name, part in asked.items()
-        if not part.choice
-    ]
-    if len(worked) > 1:
-        for name in (name for name, part in asked.items() if part.choice):
-            findings[name].follows &= np.any(worked, axis=0)
+        if not part.discrete
+    }
+    for line, reached in islice(_forks(steps, asked), _UNBOXED):
+        boxes = [step.name for step in reached if step.name in unexplained]
+        wrong = np.array([unexplained[name] & ~findings[name].follows for name in boxes])
+        if len(boxes) < 2 or wrong.sum(axis=0).max() < 2:
+            continue
+        first = wrong & (wrong.cumsum(axis=0) == 1)
+        had = _work_back(world, line, reached, dict(zip(boxes, first, strict=True)), asked)
+        slipped = Rounding(world.decimals, world.used | {line: had}).through(reached, own)
+        for name, rows in zip(boxes, wrong & ~first, strict=True):
+            _forgive(rows, asked[name], findings[name], slipped, name)
+
+
+def _forks(steps: Sequence[Step], asked: Collection[str]) -> Iterator[tuple[str, list[Step]]]:
+    """Each line without a box that feeds several boxes, last first, and the steps up to those."""
+    for index in reversed([i for i, step in enumerate(steps) if step.name not in asked]):
+        carriers, reached = {steps[index].name}, []
+        for step in steps[index + 1 :]:
+            if not carriers.isdisjoint(step.uses):
+                reached.append(step)
+                carriers.update([] if step.name in asked else [step.name])
+        if sum(step.name in asked for step in reached) > 1:
+            yield steps[index].name, reached
+
+
+def _work_back(
+    world: Rounding, line: str, reached: Sequence[Step], chosen: Columns, asked: Mapping[str, Asked]
+) -> Ball:
+    """By the secant method, the value of `line` that gives each row's chosen answer, or NaN."""
+    known = {name: ball.value for name, ball in world.used.items()}
+    written = {name: known[name] for name in asked}
+
+    def pick(columns: Columns) -> Column:
+        return np.select(list(chosen.values()), [columns[name] for name in chosen], np.nan)
+
+    def miss(value: Column) -> Column:
+        gap: Column = pick(evaluate(reached, known | {line: value}, carried=written)) - typed
+        return gap
+
+    typed, room = pick(written), pick({name: world.tolerance(name) for name in chosen})
+    value, move, slope = known[line], 1e-3, np.nan
+    gap = miss(value)
+    for _ in range(_SECANT_STEPS):
+        value, before = value + move, gap
+        gap = miss(value)
+        slope = np.where(np.abs(move) > 1e-9, (gap - before) / move, slope)
+        move = -gap / slope
+    return Ball(np.where(np.abs(gap) <= room, value, np.nan), room / np.abs(slope))

@@ -90,6 +90,7 @@ class Student:
         self.oracle, self.options, self.decimals = oracle, options, decimals
         self.variant, self.rng, self.given = variant, rng, variant.problems[0].given
         self.parts = {part.name: part for part in variant.problems[0].parts}
+        self.givens = list(_flat(list(self.given.values())))
         self.truth = self.work("never")
         if missing := self.parts.keys() - self.truth.keys():
             raise KeyError(f"the oracle writes no line for {sorted(missing)}")
@@ -124,10 +125,10 @@ class Student:
         swapped = Decimal(f"{head}.{tail[1::-1]}{tail[2:]}")
         digit = value + Decimal(self.rng.choice(["0.03", "-0.03", "0.2", "-0.2"]))
         slips = [-value, value * 10, rounded(value / 10, self.decimals), swapped, digit]
-        # A slip to 0, or to 1, may trivialise what follows, which rightly earns nothing.
-        unit = Decimal(10) ** -self.decimals
-        clear = [x for x in slips if min(abs(x - value), abs(x), abs(abs(x) - 1)) > 5 * unit]
-        return self.rng.choice(clear or [value + Decimal("0.7")])
+        # A slip that lands on 0, 1 or a given cannot be told from a made-up answer.
+        avoided, near = [float(value), 0, 1, *self.givens], 5 * 10**-self.decimals
+        clear = [x for x in slips if all(abs(float(x) - other) > near for other in avoided)]
+        return self.rng.choice(clear or [value + Decimal("0.73")])
 
     def attempts(self, whole):
         rng = self.rng
@@ -156,10 +157,12 @@ class Student:
         yield from self.guesses(boxes, whole)
 
     def with_blanks(self, written):
-        return {n: x for n, x in written.items() if isinstance(x, str) or self.rng.random() < 0.6}
+        boxes = [name for name in self.parts if not isinstance(written[name], str)]
+        blank = self.rng.sample(boxes, max(len(boxes) - 1, 0) // 3)
+        return {name: value for name, value in written.items() if name not in blank}
 
     def guesses(self, boxes, whole):
-        rng, givens = self.rng, list(_flat(list(self.given.values()))) or [0]
+        rng, givens = self.rng, self.givens or [0]
         ways = {
             "zeros": lambda name: 0,
             "ones": lambda name: 1,
@@ -181,6 +184,14 @@ class Student:
                 value = f"{float(value):.10f}".rstrip("0").rstrip(".")
             typed[part.id] = value
         return Script(self.variant, typed)
+
+    def trivialised(self, written):
+        """Whether several boxes became 0, and most that changed hold 0, 1 or a given."""
+        unit = 1.5 * 10**-self.decimals
+        changed = [written[name] for name in self.misses(written, 0, unit)]
+        numbers = [x for x in changed if isinstance(x, float)]
+        idle = [x for x in numbers if any(abs(x - v) < unit for v in (0, 1, *self.givens))]
+        return sum(abs(x) < unit for x in idle) > 1 and 2 * len(idle) >= len(changed) - 1
 
     def misses(self, written, relative, absolute=1e-9):
         """The answered boxes that do not hold the true answer to within a fixed tolerance."""
@@ -230,7 +241,7 @@ def _count(tallies, attempt, marks):
 
     def describe():
         rows = [
-            f"{name}: typed {mark.typed}, true {student.truth[name]}, {mark.verdict} {mark.mistakes}"
+            f"{name} = {mark.typed}, true {student.truth[name]}: {mark.verdict} {mark.mistakes}"
             for name, mark in marks.items()
             if mark.verdict != "correct"
         ]
@@ -254,16 +265,19 @@ def _count(tallies, attempt, marks):
             tallies[group].add(named, False, describe)
     elif group == "unboxed slip":
         tallies[group].add(len(lost) <= 1, len(missed) <= 1, describe)
+    elif attempt.slipped and student.trivialised(written):
+        tallies["trivialising slip"].add(lost <= {attempt.slipped}, False, describe)
     else:
         tallies[group].add(lost <= {attempt.slipped}, missed <= {attempt.slipped}, describe)
 
 
 def faults(tallies):
-    """What falls short, with examples. A small class may have one miss where 100% is not due."""
+    """What falls short, with examples. Where luck plays a part, a small class gets some room."""
     found = []
     for group, tally in tallies.items():
         if group in ABOVE_CHANCE:
-            short = tally.examgen - tally.chance > ABOVE_CHANCE[group] * tally.total
+            allowed = ABOVE_CHANCE[group] * max(tally.total, 500)
+            short = tally.examgen - tally.chance > allowed
         else:
             short = tally.examgen < math.floor(REQUIRED.get(group, 0) * tally.total)
         if short:

@@ -1,5 +1,6 @@
 """Backpropagation as a student works it, with the textbook's rules written out by hand."""
 
+import itertools
 import math
 
 CASES = [
@@ -19,7 +20,7 @@ CASES = [
 
 
 def sigmoid(s):
-    return 1 / (1 + math.exp(-s))
+    return (1 + math.tanh(s / 2)) / 2
 
 
 FUNCTIONS = {
@@ -58,7 +59,7 @@ def mistakes(options):
         "double-sigmoid": {"sigmoid", "tanh"} & set(sloped),
         "exponent-sign": "sigmoid" in names,
         "dead-relu": "relu" in names,
-        "transposed": any(a == b > 1 for a, b in zip(sizes[1:], sizes[2:], strict=False)),
+        "transposed": any(a == b > 1 for a, b in itertools.pairwise(sizes[1:])),
         "one-path": max(sizes[2:]) > 1,
         "half": loss != "cross-entropy",
         "mean": (several and not online) or (loss == "mse" and sizes[-1] > 1),
