@@ -50,6 +50,8 @@ class PartMark:
 class SheetMark:
     variant: KeyVariant
     problems: dict[int, list[PartMark]]
+    provisional: bool = False
+    """Something on the review list may still change the total."""
 
     @property
     def parts(self) -> list[PartMark]:
