@@ -1,6 +1,7 @@
 """Exam problems for neural-network courses: generated, solved, printed and marked."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from examgen.errors import InputError, UnreadableError
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
     from examgen.reading.equivalence import equivalent as equivalent
     from examgen.reading.numbers import read_number as read_number
     from examgen.web.server import serve as serve
+
+# Python started in a checkout finds this folder, where problems/ and templates/ stand beside it.
+if (Path(__file__).parents[1] / "problems" / "backprop.py").exists():
+    __path__.append(str(Path(__file__).parents[1]))
 
 # Each is imported on first use, so that no command waits for libraries that it does not need.
 _HOMES = {
