@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from examgen.document.blocks import Block, Heading, Line, Paragraph, Varying, table
+from examgen.document.diagrams import Node, Wire, diagram, spread
 from examgen.document.figures import Circle, Figure, Label, Path, arrow
 from examgen.document.inline import Inline, Math, equation, sentences, symbol, with_numbers
 from examgen.document.mathml import check_maths
@@ -30,12 +31,21 @@ from examgen.networks.setting import (
     introduce,
     sample_table,
 )
+from examgen.networks.steepness import sample_constant
+from examgen.networks.streams import (
+    STREAM_PINS,
+    Characteristic,
+    describe_streams,
+    given_streams,
+    stream_forward,
+)
+from examgen.networks.streams_duals import DUAL_CONVENTION, stream_duals
 from examgen.networks.training import Mode, Training
 from examgen.problem.builder import Problem
 from examgen.problem.givens import between
 from examgen.problem.parts import FormulaKey, Mistake
 from examgen.problem.types import Options, problem_type
-from examgen.worksheet.derivation import derivative, sweep
+from examgen.worksheet.derivation import cancelled, derivative, sweep
 from examgen.worksheet.expr import Expr, Ref, Term, as_expr, product, total
 from examgen.worksheet.functions import (
     all_of,
@@ -59,13 +69,17 @@ from examgen.worksheet.functions import (
     tanh,
     where,
 )
+from examgen.worksheet.steps import Step
 
 __all__ = [
     "ACTIVATIONS",
+    "DUAL_CONVENTION",
     "INPUTS",
+    "STREAM_PINS",
     "WEIGHTS",
     "Activation",
     "Block",
+    "Characteristic",
     "Circle",
     "Expr",
     "Field",
@@ -80,18 +94,21 @@ __all__ = [
     "Mistake",
     "Mode",
     "Network",
+    "Node",
     "Options",
     "Paragraph",
     "Path",
     "Plot",
     "Problem",
     "Ref",
+    "Step",
     "Term",
     "Text",
     "Training",
     "Turn",
     "Variant",
     "Varying",
+    "Wire",
     "_",
     "all_of",
     "any_of",
@@ -99,12 +116,15 @@ __all__ = [
     "as_expr",
     "backward",
     "between",
+    "cancelled",
     "ceil",
     "check_maths",
     "class_table",
     "cos",
     "derivative",
     "describe",
+    "describe_streams",
+    "diagram",
     "dot",
     "draw_network",
     "equal",
@@ -116,6 +136,7 @@ __all__ = [
     "forward",
     "given_classes",
     "given_inputs",
+    "given_streams",
     "given_targets",
     "given_weights",
     "group",
@@ -132,6 +153,7 @@ __all__ = [
     "problem_type",
     "product",
     "relu",
+    "sample_constant",
     "sample_table",
     "sentences",
     "separate",
@@ -139,7 +161,10 @@ __all__ = [
     "sigmoid",
     "sin",
     "spans_space",
+    "spread",
     "sqrt",
+    "stream_duals",
+    "stream_forward",
     "sweep",
     "symbol",
     "symbolic_training",

@@ -1,40 +1,28 @@
 """Whether a network is steep enough for a sample, by Lipschitz constants."""
 
-import itertools
 from typing import Literal
 
 from examgen.authoring import (
     ACTIVATIONS,
     Field,
-    InputError,
     Math,
-    Mistake,
     Options,
     Paragraph,
     Problem,
-    Ref,
     Varying,
     _,
     as_expr,
     between,
     given_inputs,
-    maximum,
-    minimum,
     mistakes,
     norm,
     problem_type,
+    sample_constant,
     sample_table,
     table,
     total,
     where,
 )
-
-SMALLEST = Mistake("smallest-ratio", _("You took the smallest ratio. The steepest pair counts."))
-INVERTED = Mistake(
-    "inverted-ratio", _("The ratio is upside down: the targets' distance goes on top.")
-)
-NO_SLOPE = Mistake("no-slope", _("You left out the steepest slope of the activation."))
-SIGNED = Mistake("signed-weights", _("You added the output weights with their signs."))
 
 
 class Lipschitz(Options):
@@ -100,7 +88,7 @@ def lipschitz(p: Problem, options: Lipschitz) -> None:
     p.explain(_(r"The activation's steepest slope is $\max|f'| = %(slope)s$.", slope=f.steepest))
     reach = total(abs(out) * length for out, length in zip(v, norms, strict=True))
     signed = total(out * length for out, length in zip(v, norms, strict=True))
-    slips = {NO_SLOPE: reach, SIGNED: as_expr(f.steepest) * signed}
+    slips = {mistakes.NO_SLOPE: reach, mistakes.SIGNED_WEIGHTS: as_expr(f.steepest) * signed}
     bound = p.step("bound", r"\Lambda_N", as_expr(f.steepest) * reach, slips)
     p.ask(*norms)
     p.ask(bound, weight=2)
@@ -125,45 +113,3 @@ def lipschitz(p: Problem, options: Lipschitz) -> None:
         [_("impossible"), _("not ruled out"), _("certainly possible")],
         balanced=True,
     )
-
-
-def sample_constant(p: Problem, x: list[list[Ref]], t: list[Ref]) -> Ref | None:
-    """None if it is infinite, which only pinned samples can make it."""
-    points = [p.pinned_values(row) or row for row in x]
-    pairs = list(itertools.combinations(range(len(x)), 2))
-    twins = [(i, j) for i, j in pairs if points[i] == points[j]]
-    for i, j in twins:
-        if not p.pinned_values(t) or p.pinned_values([t[i]]) != p.pinned_values([t[j]]):
-            p.insist(abs(t[i] - t[j]) > 0, "given.inputs: repeat a row only with pinned targets.")
-            p.explain(
-                _(
-                    r"Samples %(i)s and %(j)s have equal inputs but different targets, so "
-                    r"$\Lambda_S = \infty$.",
-                    i=i + 1,
-                    j=j + 1,
-                )
-            )
-            return None
-    if twins == pairs:
-        raise InputError("given.inputs: at least two samples must differ.")
-    p.explain(_("For each pair of samples, divide the targets' distance by the inputs' distance."))
-    ratios = []
-    for i, j in (pair for pair in pairs if pair not in twins):
-        rise, gaps = abs(t[i] - t[j]), [a - b for a, b in zip(x[i], x[j], strict=True)]
-        slips = {
-            mistakes.NO_ROOT: rise / total(gap**2 for gap in gaps),
-            INVERTED: norm(gaps) / rise,
-        }
-        ratios.append(
-            p.step(f"ratio_{i + 1}_{j + 1}", f"q_{{{i + 1}{j + 1}}}", rise / norm(gaps), slips)
-        )
-    p.require(minimum(ratios) > 0, "the targets differ")
-    p.explain(
-        _("Any function through the samples is somewhere at least as steep as the largest ratio.")
-    )
-    steepest = p.step("sample_constant", r"\Lambda_S", maximum(ratios), {SMALLEST: minimum(ratios)})
-    if p.asks("ratio", default=False):
-        p.say(_("Here $q_{ij}$ is the ratio for samples $i$ and $j$."))
-    p.ask(*ratios, default=False)
-    p.ask(steepest, weight=3)
-    return steepest

@@ -62,3 +62,5 @@ ONE_ZERO_TARGETS = Mistake(
 SATISFIED_COUNTED = Mistake(
     "satisfied-counted", _("You counted a sample that already meets its threshold.")
 )
+NO_SLOPE = Mistake("no-slope", _("You left out the steepest slope of the activation."))
+SIGNED_WEIGHTS = Mistake("signed-weights", _("You added the output weights with their signs."))

@@ -12,6 +12,7 @@ from examgen.language import Text
 from examgen.problem.givens import Draw, Given, make_refs
 from examgen.problem.parts import FormulaKey, Mistake, Part
 from examgen.worksheet.expr import Expr, Number, Ref, Term, as_expr
+from examgen.worksheet.functions import any_of, equal
 from examgen.worksheet.steps import Step
 
 MAX_STEPS, MAX_PINNED_ROWS = 6000, 32
@@ -111,6 +112,13 @@ class Problem:
     def require(self, condition: Expr, what: str) -> None:
         """Keeps only draws in which this holds. Pinned values may overrule it."""
         self.requirements.append((condition, what))
+
+    def require_work(self) -> None:
+        """Keeps only draws in which no number asked so far is exactly 0 or one of the givens."""
+        guesses = [0, *(ref for given in self.givens if not given.computed for ref in given.leaves)]
+        answers = [part.refs[0] for part in self.parts if part.kind == "number"]
+        lucky = any_of(equal(answer, guess) for answer in answers for guess in guesses)
+        self.require(~lucky, "no answer is 0 or equals a given")
 
     def insist(self, condition: Expr, complaint: str) -> None:
         """A condition without which the problem makes no sense, even with pinned values."""

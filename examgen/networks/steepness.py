@@ -1,0 +1,65 @@
+"""The Lipschitz constant of a sample."""
+
+import itertools
+from collections.abc import Mapping
+
+from examgen.errors import InputError
+from examgen.language import _
+from examgen.networks import mistakes
+from examgen.problem.builder import Problem
+from examgen.problem.parts import Mistake
+from examgen.worksheet.expr import Ref, total
+from examgen.worksheet.functions import maximum, minimum, norm
+
+SMALLEST = Mistake("smallest-ratio", _("You took the smallest ratio. The steepest pair counts."))
+INVERTED = Mistake(
+    "inverted-ratio", _("The ratio is upside down: the targets' distance goes on top.")
+)
+
+
+def sample_constant(
+    p: Problem, x: list[list[Ref]], t: list[Ref], instead: Mapping[Mistake, list[Ref]] | None = None
+) -> Ref | None:
+    """Adds and asks for Λ_S. It is None if infinite, which only pinned samples can make it.
+
+    `instead` has the targets that a mistake would take.
+    """
+    points = [p.pinned_values(row) or row for row in x]
+    pairs = list(itertools.combinations(range(len(x)), 2))
+    twins = [(i, j) for i, j in pairs if points[i] == points[j]]
+    for i, j in twins:
+        if not p.pinned_values(t) or p.pinned_values([t[i]]) != p.pinned_values([t[j]]):
+            p.insist(abs(t[i] - t[j]) > 0, "given.inputs: repeat a row only with pinned targets.")
+            p.explain(
+                _(
+                    r"Samples %(i)s and %(j)s have equal inputs but different targets, so "
+                    r"$\Lambda_S = \infty$.",
+                    i=i + 1,
+                    j=j + 1,
+                )
+            )
+            return None
+    if twins == pairs:
+        raise InputError("given.inputs: at least two samples must differ.")
+    p.explain(_("For each pair of samples, divide the targets' distance by the inputs' distance."))
+    ratios = []
+    for i, j in (pair for pair in pairs if pair not in twins):
+        rise, gaps = abs(t[i] - t[j]), [a - b for a, b in zip(x[i], x[j], strict=True)]
+        slips = {
+            mistakes.NO_ROOT: rise / total(gap**2 for gap in gaps),
+            INVERTED: norm(gaps) / rise,
+        }
+        slips |= {m: abs(u[i] - u[j]) / norm(gaps) for m, u in (instead or {}).items()}
+        ratios.append(
+            p.step(f"ratio_{i + 1}_{j + 1}", f"q_{{{i + 1}{j + 1}}}", rise / norm(gaps), slips)
+        )
+    p.require(minimum(ratios) > 0, "the targets differ")
+    p.explain(
+        _("Any function through the samples is somewhere at least as steep as the largest ratio.")
+    )
+    steepest = p.step("sample_constant", r"\Lambda_S", maximum(ratios), {SMALLEST: minimum(ratios)})
+    if p.asks("ratio", default=False):
+        p.say(_("Here $q_{ij}$ is the ratio for samples $i$ and $j$."))
+    p.ask(*ratios, default=False)
+    p.ask(steepest, weight=3)
+    return steepest

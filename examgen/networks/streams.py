@@ -1,0 +1,149 @@
+"""Stream networks: their parameters, their wording and drawing, and the forward pass.
+
+The converter's formula, y = f(αu + α_s), is our reconstruction of the source text's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from examgen.document.blocks import Block, Paragraph, table
+from examgen.document.diagrams import Node, Wire, diagram, spread
+from examgen.document.figures import Figure
+from examgen.document.inline import Math, symbol
+from examgen.errors import InputError
+from examgen.language import _
+from examgen.networks import mistakes as known
+from examgen.networks.activations import Activation
+from examgen.networks.setting import WEIGHTS
+from examgen.problem.builder import Problem
+from examgen.problem.parts import Mistake
+from examgen.worksheet.expr import Ref
+from examgen.worksheet.functions import dot
+
+MAX_INPUTS, MAX_STREAMS = 8, 8
+STREAM_PINS = ("weights", "gains", "spontaneous", "output_weights")
+Characteristic: TypeAlias = Literal["softsign", "sin", "tanh", "sigmoid"]
+
+NO_SPONTANEOUS = Mistake("no-bias", _("You left out the converter's spontaneous activity."))
+NO_GAIN = Mistake("no-gain", _(r"You left out the converter's factor $\alpha$."))
+
+
+@dataclass(frozen=True)
+class Streams:
+    """Each list has an entry, or a row, a stream."""
+
+    activation: Activation
+    weights: list[list[Ref]]
+    gains: list[Ref]
+    spontaneous: list[Ref]
+    output_weights: list[Ref]
+
+    @property
+    def numbers(self) -> range:
+        return range(1, len(self.gains) + 1)
+
+
+@dataclass(frozen=True)
+class Signals:
+    """One sample's signals: u, s and y of each stream, and the network's output."""
+
+    inputs: Sequence[Ref]
+    sums: list[Ref]
+    arguments: list[Ref]
+    converted: list[Ref]
+    output: Ref
+
+
+def given_streams(problem: Problem, inputs: int, count: int, activation: Activation) -> Streams:
+    if inputs > MAX_INPUTS or count > MAX_STREAMS:
+        raise InputError(
+            f"the stream network is too large. The limits are {MAX_INPUTS} inputs "
+            f"and {MAX_STREAMS} streams."
+        )
+    numbers = range(1, count + 1)
+    symbols = [[f"w_{{{k}{j}}}" for j in range(1, inputs + 1)] for k in numbers]
+    # A factor of 1 would hide the mistake of leaving it out.
+    factors = [-2, -1.5, -1.2, -0.8, 0.5, 0.8, 1.2, 1.5, 2]
+    return Streams(
+        activation,
+        problem.given("weights", symbols, WEIGHTS),
+        problem.given("gains", [rf"\alpha_{k}" for k in numbers], [0.5, 0.6, 0.8, 1.2, 1.5, 2]),
+        problem.given("spontaneous", [rf"\alpha_{{s{k}}}" for k in numbers], WEIGHTS),
+        problem.given("output_weights", [f"v_{k}" for k in numbers], factors),
+    )
+
+
+def introduce_streams(streams: Streams) -> list[Block]:
+    """The network in words and as a drawing."""
+    words = _(
+        r"In stream $k$ of a stream network, input synapses and a summator give "
+        r"$u_k = \sum_j w_{kj} x_j$. A converter with the parameter $\alpha_k$ and the spontaneous "
+        r"activity $\alpha_{sk}$ forms $s_k = \alpha_k u_k + \alpha_{sk}$ and gives "
+        r"$y_k = f(s_k)$. Output synapses lead to the network's output "
+        r"$\hat{y} = \sum_k v_k y_k$. The activation is %(f)s.",
+        f=streams.activation.definition,
+    )
+    return [Paragraph(words), _drawing(streams)]
+
+
+def describe_streams(streams: Streams) -> list[Block]:
+    """The introduction and a table of the parameters."""
+    synapses = [f"w_{{k{j}}}" for j in range(1, len(streams.weights[0]) + 1)]
+    columns = (streams.weights, streams.gains, streams.spontaneous, streams.output_weights)
+    rows = ([k, *w, *rest] for k, w, *rest in zip(streams.numbers, *columns, strict=True))
+    header = map(Math, ["k", *synapses, r"\alpha_k", r"\alpha_{sk}", "v_k"])
+    return [*introduce_streams(streams), table(header, rows)]
+
+
+def stream_forward(
+    problem: Problem, streams: Streams, inputs: Sequence[Ref], sample: int | None = None
+) -> Signals:
+    """Adds the signals' steps, stream by stream. `sample` goes into their names and symbols."""
+    suffix, mark = (f"_{sample}", f"^{{({sample})}}") if sample else ("", "")
+    sums, arguments, converted = [], [], []
+    for k, row, gain, spontaneous in zip(
+        streams.numbers, streams.weights, streams.gains, streams.spontaneous, strict=True
+    ):
+        u = problem.step(f"u_{k}{suffix}", f"u_{k}{mark}", dot(row, inputs))
+        slips = {NO_SPONTANEOUS: gain * u, NO_GAIN: u + spontaneous}
+        s = problem.step(f"s_{k}{suffix}", f"s_{k}{mark}", gain * u + spontaneous, slips)
+        y = problem.step(
+            f"y_{k}{suffix}", f"y_{k}{mark}", streams.activation(s), {known.NO_ACTIVATION: s}
+        )
+        sums.append(u)
+        arguments.append(s)
+        converted.append(y)
+    output = dot(streams.output_weights, converted)
+    return Signals(
+        inputs,
+        sums,
+        arguments,
+        converted,
+        problem.step(f"output{suffix}", r"\hat{y}" + mark, output),
+    )
+
+
+def _drawing(streams: Streams) -> Figure:
+    size, count = len(streams.weights[0]), len(streams.numbers)
+    labelled = size * count <= 6
+    pitch = 16 if labelled and count > 1 else 10
+    inputs = [Node(7, y, Math(f"x_{j}")) for j, y in enumerate(spread(size, pitch), 1)]
+    adder = Node(134, 0, Math(r"\Sigma"), 7)
+    wires = [Wire(adder, Node(146, 0, Math(r"\hat{y}")))]
+    for k, y, row, out in zip(
+        streams.numbers, spread(count, pitch), streams.weights, streams.output_weights, strict=True
+    ):
+        summator = Node(46, y, Math(r"\Sigma"), 7)
+        converter = Node(82, y, Math(rf"f(\alpha_{k} u_{k} + \alpha_{{s{k}}})"), 30)
+        synapse = Node(117, y, symbol(out), 8)
+        wires += [
+            Wire(x, summator, symbol(w) if labelled else None, 0.72 if count > size else 0.28)
+            for x, w in zip(inputs, row, strict=True)
+        ]
+        wires += [
+            Wire(summator, converter, Math(f"u_{k}")),
+            Wire(converter, synapse, Math(f"y_{k}")),
+            Wire(synapse, adder),
+        ]
+    return diagram(wires, _("A stream network"))
