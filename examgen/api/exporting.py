@@ -1,0 +1,54 @@
+"""`export`: a build becomes a file that Moodle or Canvas imports."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from examgen.errors import InputError, placed, suggest
+from examgen.exam.edition import reopen
+from examgen.exam.folder import SOURCE, open_key
+from examgen.exchange.canvas import write_canvas
+from examgen.exchange.moodle import write_moodle
+
+_FORMATS = {"moodle": ("moodle.xml", write_moodle), "canvas": ("canvas.zip", write_canvas)}
+
+
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    notes: list[str]
+    """What was changed to suit the system, and what the teacher must set there."""
+
+
+def export(
+    folder: str | Path, to: Literal["moodle", "canvas"], out: str | Path | None = None
+) -> Export:
+    """Writes `moodle.xml` or `canvas.zip` in the build's folder, or `out`, whole or not at all."""
+    if to not in _FORMATS:
+        raise InputError(f'There is no export to "{to}". {suggest(to, _FORMATS)}')
+    folder, (name, write) = Path(folder), _FORMATS[to]
+    key, path = open_key(folder), _destination(Path(out or folder), name)
+    unfinished = path.with_name(f".{name}.{os.getpid()}")
+    try:
+        with placed(str(folder)):
+            edition = reopen(key, folder / SOURCE)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with unfinished.open("wb") as file:
+                    notes = write(edition, file)
+                unfinished.replace(path)
+            finally:
+                unfinished.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}.") from None
+    return Export(path, notes)
+
+
+def _destination(out: Path, name: str) -> Path:
+    if out.is_dir():
+        return out / name
+    suffix = Path(name).suffix
+    if out.is_file() and out.suffix.lower() != suffix:
+        raise InputError(f"{out}: this file exists and would be lost. Name a {suffix} file.")
+    return out
