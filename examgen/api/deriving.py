@@ -7,6 +7,7 @@ from examgen.errors import InputError, suggest
 from examgen.language import _, load_language
 from examgen.networks.formula_sheet import formula_sheet
 from examgen.networks.network import Network
+from examgen.networks.streams_duals import stream_formula_sheet
 
 FORMATS = ("text", "latex", "pdf")
 
@@ -24,7 +25,13 @@ def derive(
     if format not in FORMATS:
         raise InputError(f'There is no format "{format}". {suggest(format, FORMATS)}')
     words, title = load_language(language), _("Update formulas for %(network)s", network=topology)
-    blocks = formula_sheet(Network.parse(topology, activation or "sigmoid", numbering), loss)
+    if not topology.strip().lower().startswith("streams:"):
+        blocks = formula_sheet(Network.parse(topology, activation or "sigmoid", numbering), loss)
+    elif loss.lower() == "half-sse":
+        names = activation if isinstance(activation, str) else ",".join(activation or ())
+        blocks = stream_formula_sheet(topology, names)
+    else:
+        raise InputError("loss: the dual signals of a stream network are those of half-sse.")
     if format == "text":
         from examgen.rendering.text import TextRenderer
 

@@ -76,7 +76,7 @@ def stream_duals(
             NO_SLOPE: adjoint.replace({slope: 1}),
             known.DERIVATIVE_OF_SUM: adjoint.replace({converter.ref: signal}),
         }
-        # One line serves s and α_s, whose duals are equal, so that a slip in it is followed through.
+        # s and α_s have equal duals. One line for both lets a slip in it be followed through.
         return add("spontaneous", streams.spontaneous[k], adjoint, slips, k + 1)
 
     adjoints = sweep([steps[ref] for ref in reversed(backwards)], name=name)
