@@ -18,6 +18,10 @@ NOTHING = Fraction(0)
 _BLANKS = {"", "-", "–", "—"}
 
 
+def is_blank(typed: str) -> bool:
+    return typed.strip() in _BLANKS
+
+
 def award(mark: PartMark) -> None:
     mark.verdict, mark.points = "correct", mark.max_points
 
@@ -28,7 +32,7 @@ def read_part(key: KeyPart, rule: KeyRule, typed: str) -> tuple[PartMark, Fracti
     try:
         if key.kind == "open":
             mark.verdict = "unmarked"
-        elif typed.strip() in _BLANKS:
+        elif is_blank(typed):
             mark.verdict = "blank"
         elif key.kind == "number":
             return mark, read_exact(typed, count=rule.count)
