@@ -13,7 +13,8 @@ from examgen.errors import InputError
 from examgen.language import Text, _
 from examgen.networks import mistakes
 from examgen.networks.activations import ACTIVATIONS, Activation, linear
-from examgen.networks.class_plots import mark_classes, show_separation
+from examgen.networks.change_formulas import ChangeFormulas, change_formulas
+from examgen.networks.class_plots import LEGEND, mark_classes, show_separation
 from examgen.networks.drawing import draw_network
 from examgen.networks.formula_sheet import symbolic_training
 from examgen.networks.labelling import class_table, given_classes, labelling
@@ -29,6 +30,8 @@ from examgen.networks.setting import (
     given_targets,
     given_weights,
     introduce,
+    introduce_neuron,
+    pinned_topology,
     sample_table,
 )
 from examgen.networks.steepness import sample_constant
@@ -40,6 +43,7 @@ from examgen.networks.streams import (
     stream_forward,
 )
 from examgen.networks.streams_duals import DUAL_CONVENTION, stream_duals
+from examgen.networks.threshold_logic import STEP, as_gates, lies_along
 from examgen.networks.training import Mode, Training
 from examgen.problem.builder import Problem
 from examgen.problem.givens import between
@@ -70,15 +74,19 @@ from examgen.worksheet.functions import (
     where,
 )
 from examgen.worksheet.steps import Step
+from examgen.worksheet.typed import typed
 
 __all__ = [
     "ACTIVATIONS",
     "DUAL_CONVENTION",
     "INPUTS",
+    "LEGEND",
+    "STEP",
     "STREAM_PINS",
     "WEIGHTS",
     "Activation",
     "Block",
+    "ChangeFormulas",
     "Characteristic",
     "Circle",
     "Expr",
@@ -114,10 +122,12 @@ __all__ = [
     "any_of",
     "arrow",
     "as_expr",
+    "as_gates",
     "backward",
     "between",
     "cancelled",
     "ceil",
+    "change_formulas",
     "check_maths",
     "class_table",
     "cos",
@@ -141,7 +151,9 @@ __all__ = [
     "given_weights",
     "group",
     "introduce",
+    "introduce_neuron",
     "labelling",
+    "lies_along",
     "linear",
     "ln",
     "log10",
@@ -150,6 +162,7 @@ __all__ = [
     "minimum",
     "mistakes",
     "norm",
+    "pinned_topology",
     "problem_type",
     "product",
     "relu",
@@ -171,6 +184,7 @@ __all__ = [
     "table",
     "tanh",
     "total",
+    "typed",
     "where",
     "with_numbers",
 ]

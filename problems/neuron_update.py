@@ -18,6 +18,7 @@ from examgen.authoring import (
     find_loss,
     given_inputs,
     given_targets,
+    introduce_neuron,
     linear,
     problem_type,
     sample_table,
@@ -57,12 +58,7 @@ def neuron_update(p: Problem, options: NeuronUpdate) -> None:
     loss = find_loss("half-sse", activation.name)
     training = Training(p, network, loss, rate, inputs, targets, options.mode)
     p.say(
-        _(
-            r"A neuron has the weighted input $s = w_0 + \sum_j w_j x_j$ and the output "
-            r"$y = f(s)$. "
-            r"Its activation is %(f)s.",
-            f=activation.definition,
-        ),
+        introduce_neuron(network),
         draw_network(network, [[weights]]),
         sample_table(inputs, targets),
         sentences(

@@ -6,7 +6,7 @@ from functools import cache
 from examgen.document.blocks import Block, Line, Varying
 from examgen.document.inline import Math, with_numbers
 from examgen.document.values import Slot, Variant
-from examgen.worksheet.expr import Expr, Op, Ref, apply
+from examgen.worksheet.expr import Expr, Op, Ref, apply, split_sign
 from examgen.worksheet.printing import BREAK, RELATIONS, SEPARATOR, latex
 from examgen.worksheet.steps import Step
 
@@ -32,7 +32,7 @@ def working(step: Step) -> Block:
 
 def _line(step: Step, formula: Expr, reasons: Sequence[Expr]) -> Line:
     sides = [step.ref.tex]
-    if formula.refs() or isinstance(formula, Op):
+    if formula.refs() or isinstance(split_sign(formula)[1], Op):
         sides.append(latex(formula))
     if formula.refs() and isinstance(formula, Op):
         sides.append(with_numbers(formula, step.name).tex)

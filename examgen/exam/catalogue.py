@@ -18,7 +18,7 @@ ENTRY_POINTS = "examgen.problems"
 
 def built_in_names() -> list[str]:
     modules = pkgutil.iter_modules(importlib.import_module("examgen.problems").__path__)
-    return [module.name.replace("_", "-") for module in modules]
+    return [module.name.replace("_", "-") for module in modules if module.name[0] != "_"]
 
 
 def type_names() -> list[str]:

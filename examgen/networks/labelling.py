@@ -31,7 +31,7 @@ def given_classes(problem: Problem, samples: int, draw: Draw | None = None) -> l
     return in_a
 
 
-def class_table(rows: Sequence[Sequence[Inline]], in_a: Sequence[Ref]) -> Varying:
+def class_table(rows: Sequence[Sequence[Inline]], in_a: Sequence[Expr]) -> Varying:
     """The samples with their classes."""
 
     @cache

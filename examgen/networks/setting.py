@@ -20,6 +20,17 @@ WEIGHTS = between(-0.9, 0.9, 0.1, zero=False)
 INPUTS = [-2, -1.5, -0.8, -0.5, 0.4, 0.5, 0.8, 1.5, 2]
 
 
+def pinned_topology(problem: Problem) -> str:
+    """That of the pinned weights, or else two hidden neurons between the pinned samples' sizes."""
+    layers, inputs = problem.pins.get("weights"), problem.width("weights", less=1)
+    if isinstance(layers, list) and layers and all(isinstance(rows, list) for rows in layers):
+        sizes = [len(rows) if rows and isinstance(rows[0], list) else 1 for rows in layers]
+        return "-".join(map(str, [inputs, *sizes]))
+    rows = problem.pins.get("targets")
+    nested = isinstance(rows, list) and rows and isinstance(rows[0], list)
+    return f"{problem.width('inputs') or 2}-2-{problem.width('targets') if nested else 1}"
+
+
 def given_weights(problem: Problem, network: Network, draw: Draw = WEIGHTS) -> Weights:
     return problem.given("weights", [network.weight_symbols(n) for n in network.layers], draw)
 
@@ -83,6 +94,14 @@ def describe(network: Network, weights: Weights) -> list[Block]:
         rows = [[network.number(layer, k), *row] for k, row in enumerate(weights[layer - 1], 1)]
         blocks.append(table([Math("k"), *header], rows, _("Layer %(layer)s", layer=layer)))
     return blocks
+
+
+def introduce_neuron(network: Network) -> Text:
+    return _(
+        r"A neuron has the weighted input $s = w_0 + \sum_j w_j x_j$ and the output $y = f(s)$. "
+        r"Its activation is %(f)s.",
+        f=network.activations[0].definition,
+    )
 
 
 def introduce(network: Network) -> list[Text]:

@@ -7,12 +7,12 @@ from examgen.document.blocks import Block, Paragraph
 from examgen.document.inline import Inline, symbol
 from examgen.document.values import Variant
 from examgen.document.working import working
-from examgen.errors import InputError
+from examgen.errors import InputError, suggest
 from examgen.language import Text
 from examgen.problem.givens import Draw, Given, make_refs
 from examgen.problem.parts import FormulaKey, Mistake, Part
 from examgen.worksheet.expr import Expr, Number, Ref, Term, as_expr
-from examgen.worksheet.functions import any_of, equal
+from examgen.worksheet.functions import any_of
 from examgen.worksheet.steps import Step
 
 MAX_STEPS, MAX_PINNED_ROWS = 6000, 32
@@ -65,6 +65,15 @@ class Problem:
         """What is no formula: numbers that a plain function finds from the givens."""
         return self._add(Given(name, make_refs(name, tex), lambda _, v: function(v), computed=True))
 
+    def pick(self, name: str, words: Sequence[str]) -> Callable[[Variant], str]:
+        """One of some words, drawn unless it is pinned. The result reads it from a variant."""
+        numbers = {word.upper(): index for index, word in enumerate(words)}
+        pin = self.pins.get(name, 0)
+        if (pin.upper() not in numbers) if isinstance(pin, str) else pin not in range(len(words)):
+            raise InputError(f'given.{name}: "{pin}" is not allowed. {suggest(str(pin), words)}')
+        index = self.given(name, "", range(len(words)), numbers)
+        return lambda variant: words[int(variant[index])]
+
     def count(self, option: int | None, default: int, *pins: str) -> int:
         """A number of rows: the option if it is set, or that of a pinned list, or the default."""
         lists = {n: pin for n in pins if isinstance(pin := self.pins.get(n), list) and pin}
@@ -81,6 +90,13 @@ class Problem:
         if isinstance(row, list) and len(row) > MAX_PINNED_ROWS:
             raise InputError(f"given.{name}: a row can have at most {MAX_PINNED_ROWS} entries.")
         return max(len(row) - less, 1) if isinstance(row, list) else None
+
+    def height(self, name: str) -> int | None:
+        """The number of rows of a pinned matrix, where a plain vector is one row."""
+        rows = self.pins.get(name)
+        if rows is None:
+            return None
+        return len(rows) if isinstance(rows, list) and rows and isinstance(rows[0], list) else 1
 
     def pinned_values(self, refs: Sequence[Ref]) -> list[float]:
         """The values of those of these givens that are pinned."""
@@ -114,10 +130,10 @@ class Problem:
         self.requirements.append((condition, what))
 
     def require_work(self) -> None:
-        """Keeps only draws in which no number asked so far is exactly 0 or one of the givens."""
+        """Keeps only draws in which no number asked so far is 0 or one of the givens."""
         guesses = [0, *(ref for given in self.givens if not given.computed for ref in given.leaves)]
         answers = [part.refs[0] for part in self.parts if part.kind == "number"]
-        lucky = any_of(equal(answer, guess) for answer in answers for guess in guesses)
+        lucky = any_of(abs(answer - guess) < 1e-6 for answer in answers for guess in guesses)
         self.require(~lucky, "no answer is 0 or equals a given")
 
     def insist(self, condition: Expr, complaint: str) -> None:

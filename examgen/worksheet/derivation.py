@@ -109,7 +109,8 @@ def _derivative(formula: Expr, by: Expr, *known: Expr) -> Expr:
             )
     if rewritten != slope and not rewritten.has(bottom):
         slope = rewritten
-    return _from_sympy(sympy.factor_terms(slope) if slope.is_Add else slope)
+    factored = sympy.factor_terms(slope)
+    return _from_sympy(factored if slope.is_Add else min(slope, factored, key=sympy.count_ops))
 
 
 @cache

@@ -1,0 +1,107 @@
+"""The perceptron rule, presentation by presentation."""
+
+from examgen.authoring import (
+    WEIGHTS,
+    Field,
+    Heading,
+    Math,
+    Mistake,
+    Options,
+    Problem,
+    Term,
+    _,
+    all_of,
+    dot,
+    equal,
+    equation,
+    given_inputs,
+    mistakes,
+    problem_type,
+    sample_table,
+    table,
+    total,
+    where,
+)
+
+FIXED_BIAS = Mistake("fixed-bias", _("You did not update the bias. Its input is 1."))
+
+
+class PerceptronRule(Options):
+    inputs: int | None = Field(None, ge=1, le=4)
+    """Inputs of the neuron: 2, or as many as are pinned."""
+    samples: int | None = Field(None, ge=2, le=12)
+    """Training samples: 4, or as many as are pinned."""
+    presentations: int | None = Field(None, ge=2, le=24)
+    """Rows of the table: one a sample. With more, the samples start again."""
+
+
+@problem_type("perceptron-rule", _("The perceptron rule"))
+def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
+    """The weighted input, the output and the weights at each presentation, with one tie or more."""
+    size = options.inputs or p.width("inputs") or p.width("weights", less=1) or 2
+    samples = p.count(options.samples, 4, "inputs", "targets")
+    turns = options.presentations or samples
+    rate = p.given("rate", r"\varepsilon", [0.1, 0.2, 0.3, 0.4, 0.5])
+    inputs = given_inputs(p, size, samples, [-3, -2, -1, 1, 2, 3])
+    targets = p.given("targets", [f"t^{{({n})}}" for n in range(1, samples + 1)], [0, 1])
+    w = p.given("weights", [f"w_{j}^{{(0)}}" for j in range(size + 1)], WEIGHTS)
+    tie = p.given("tie", "f(0)", [0, 1])
+    p.insist(all_of(equal(t, 0) | equal(t, 1) for t in targets), "given.targets: write 0 or 1.")
+    p.insist(equal(tie, 0) | equal(tie, 1), "given.tie: the output at s = 0 is 0 or 1.")
+    both = (total(targets) > 0) & (total(targets) < samples)
+    p.require(both, "both targets occur")
+
+    p.say(
+        _(
+            r"A perceptron has the weighted input $s = w_0 + \sum_j w_j x_j$. Its output is "
+            r"$y = 1$ if $s > 0$, $y = 0$ if $s < 0$, and $y = %(tie)s$ if $s = 0$. It starts "
+            r"from %(weights)s.",
+            tie=tie,
+            weights=equation(*w),
+        ),
+        sample_table(inputs, [[t] for t in targets]),
+        _(
+            r"Make %(turns)s presentations, taking the samples in turn. After each, update every "
+            r"weight by $\Delta w_j = \varepsilon\,(t - y)\,x_j$, with $\varepsilon = %(rate)s$ "
+            r"and $x_0 = 1$. Presentation $k$ gives $s^{(k)}$, $y^{(k)}$ and then $w^{(k)}$.",
+            turns=turns,
+            rate=rate,
+        ),
+    )
+
+    p.explain(_("A right output leaves the weights alone, because then $t - y = 0$."))
+    rows: list[list[Term]] = []
+    misses = []
+    for k in range(1, turns + 1):
+        n = (k - 1) % samples
+        x: list[Term] = [1, *inputs[n]]
+        t = targets[n]
+        p.explain(Heading(_("Presentation %(k)s: sample %(sample)s", k=k, sample=n + 1)))
+        s = p.step(f"s_{k}", f"s^{{({k})}}", dot(w, x), {mistakes.NO_BIAS: dot(w[1:], x[1:])})
+        fires, rests = where(s >= 0, 1, 0), where(s > 0, 1, 0)
+        slips = {mistakes.TIE_RULE: where(tie, rests, fires)}
+        y = p.step(f"y_{k}", f"y^{{({k})}}", where(tie, fires, rests), slips)
+        w = [
+            p.step(
+                f"w_{k}_{j}",
+                f"w_{j}^{{({k})}}",
+                old + rate * (t - y) * x[j],
+                {
+                    mistakes.SIGN: old + rate * (y - t) * x[j],
+                    mistakes.NO_RATE: old + (t - y) * x[j],
+                    **({mistakes.NO_INPUT: old + rate * (t - y)} if j else {FIXED_BIAS: old}),
+                },
+            )
+            for j, old in enumerate(w)
+        ]
+        p.ask(s, weight=3)
+        p.ask(y, count=True)
+        p.ask(*w)
+        rows.append([k, *inputs[n], t, s, y, *w])
+        misses.append(~equal(t, y))
+    p.require(total(misses) >= min(turns // 2, 4), "the weights change often")
+    p.require(total(misses) < turns, "some output is right")
+
+    p.explain(_("The table sums up the presentations, with the weights after each."))
+    letters = [*(f"x_{j}" for j in range(1, size + 1)), "t", "s", "y"]
+    p.explain(table(map(Math, ["k", *letters, *(f"w_{j}" for j in range(size + 1))]), rows))

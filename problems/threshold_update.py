@@ -1,0 +1,174 @@
+"""One learning step of a sigmoid neuron under threshold labelling."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from examgen.authoring import (
+    ACTIVATIONS,
+    WEIGHTS,
+    Expr,
+    Field,
+    Mistake,
+    Network,
+    Options,
+    Problem,
+    Ref,
+    Turn,
+    _,
+    class_table,
+    derivative,
+    dot,
+    draw_network,
+    equal,
+    forward,
+    given_classes,
+    given_inputs,
+    group,
+    introduce_neuron,
+    labelling,
+    mistakes,
+    norm,
+    problem_type,
+    sentences,
+    sigmoid,
+    total,
+)
+
+SQUARED_FACTOR = Mistake(
+    "squared-factor",
+    _("You squared the distance from the threshold. The derivative has it once, with its sign."),
+)
+NO_RESCALING = Mistake("no-rescaling", _("You did not rescale the weights to their old norm."))
+NORM_WITHOUT_BIAS = Mistake("norm-without-bias", _("You left the bias out of the norm."))
+
+
+class ThresholdUpdate(Options):
+    labelling: Literal["double", "single"] = "double"
+    """Two thresholds, or the one threshold 0.5 with the weights rescaled after the step."""
+    inputs: int | None = Field(None, ge=1, le=4)
+    """Inputs of the neuron: 2, or as many as are pinned."""
+    samples: int | None = Field(None, ge=2, le=12)
+    """Training samples: 3, or as many as are pinned."""
+
+
+@problem_type("threshold-update", _("Learning with thresholds"))
+def threshold_update(p: Problem, options: ThresholdUpdate) -> None:
+    """The outputs, the error signals of the samples that miss their threshold, and the step."""
+    size = options.inputs or p.width("inputs") or p.width("weights", less=1) or 2
+    samples = p.count(options.samples, 3, "inputs", "classes")
+    network = Network((size, 1), (ACTIVATIONS["sigmoid"],), "single")
+    rate = p.given("rate", r"\varepsilon", [0.3, 0.4, 0.6, 0.8])
+    inputs = given_inputs(p, size, samples, [-3, -2, -1.5, -0.5, 0.5, 1.5, 2, 3])
+    in_a = given_classes(p, samples)
+    w = p.given("weights", network.weight_symbols(1)[0], WEIGHTS)
+    rule = labelling(p, options.labelling)
+
+    task = _(
+        r"The error is $E = \frac{1}{2} \sum e$. Take one step of gradient descent over all the "
+        r"samples together, $\Delta w = -\varepsilon\,\partial E/\partial w$, with "
+        r"$\varepsilon = %(rate)s$. Here $\delta = -\partial E/\partial s$.",
+        rate=rate,
+    )
+    marks = _("An upper index in round brackets gives the sample.")
+    p.say(
+        introduce_neuron(network),
+        draw_network(network, [[w]]),
+        class_table(inputs, in_a),
+        sentences(rule.contribution, task, marks, _("A prime marks a value after all updates.")),
+    )
+
+    p.explain(_("First find the network's output for each sample."))
+    passes = [forward(p, network, [[w]], x, Turn((n,))) for n, x in enumerate(inputs, 1)]
+    outputs = [done.outputs[0] for done in passes]
+    p.ask(*(done.sums[1][0] for done in passes), default=False)
+    p.ask(*outputs)
+
+    p.explain(sentences(rule.reasoning, _(r"For the others, $\delta = 0$.")))
+    deltas, t = [], Ref("threshold", "t")
+    for n, (done, y, is_a) in enumerate(zip(passes, outputs, in_a, strict=True), 1):
+        s = done.sums[1][0]
+        pull = derivative(-((t - y) ** 2) / 2, y)
+        slope = group(derivative(done.steps[y].formula, s, [done.steps[y]]))
+        delta, slips = rule.apply(is_a, y, measured_from(t, pull * slope))
+        for mistake, wrong in {
+            SQUARED_FACTOR: pull**2 * slope,
+            mistakes.SIGN: -pull * slope,
+            mistakes.HALF: 2 * pull * slope,
+            mistakes.NO_OUTPUT_DERIVATIVE: pull,
+            mistakes.DERIVATIVE_OF_SUM: pull * slope.replace({y: s}),
+        }.items():
+            slips[mistake] = rule.apply(is_a, y, measured_from(t, wrong))[0]
+        deltas.append(p.step(f"delta_{n}", rf"\delta^{{({n})}}", delta, slips))
+    p.ask(*deltas)
+    idle = total(equal(delta, 0) for delta in deltas)
+    p.require(idle <= max(1, samples // 3), "most samples contribute")
+
+    p.explain(
+        _(
+            r"A weight changes by the learning rate times the sum, over the samples, of its "
+            r"neuron's $\delta$ times its input. The input of a bias is 1."
+        )
+    )
+    changes = []
+    for j, weight in enumerate(w):
+        pull = dot(deltas, [derivative(d.steps[d.sums[1][0]].formula, weight) for d in passes])
+        slips = {
+            mistakes.NO_RATE: pull,
+            mistakes.NO_INPUT: rate * total(deltas),
+            mistakes.MEAN: rate * pull / samples,
+        }
+        changes.append(p.step(f"dw_{j}", rf"\Delta w_{j}", rate * pull, slips))
+    p.ask(*changes)
+
+    p.explain(_("Each new weight is the old one plus its change."))
+    moved = [old + change for old, change in zip(w, changes, strict=True)]
+    if options.labelling == "single":
+        new = rescaled(p, w, moved)
+    else:
+        new = [p.step(f"new_w_{j}", f"w'_{j}", weight) for j, weight in enumerate(moved)]
+    p.ask(*new)
+
+    before = total(
+        rule.apply(is_a, y, lambda goal, y: (goal - y) ** 2)[0]
+        for is_a, y in zip(in_a, outputs, strict=True)
+    )
+    later = {y: sigmoid(dot(new, [1, *x])) for y, x in zip(outputs, inputs, strict=True)}
+    p.require(before.replace(later) < before, "the update lowers the error")
+
+
+def measured_from(t: Ref, formula: Expr) -> Callable[[Expr, Ref], Expr]:
+    """The formula with a class's threshold in place of `t`."""
+    return lambda threshold, y: formula.replace({t: threshold})
+
+
+def rescaled(p: Problem, old: list[Ref], moved: list[Expr]) -> list[Ref]:
+    """The moved weights, brought back to the old norm."""
+    p.say(
+        _(
+            r"After the step, rescale $u = w + \Delta w$ to the Euclidean norm $\|w\|$ of the old "
+            r"weights. Both norms include the bias."
+        )
+    )
+    p.insist(norm(old) > 0, "given.weights: weights that are all 0 have no norm to keep.")
+    u = [p.step(f"u_{j}", f"u_{j}", weight) for j, weight in enumerate(moved)]
+    p.explain(
+        _(
+            "Shrinking all weights to 0 would give $E = 0$ without separating the classes, so the "
+            "old norm is restored."
+        )
+    )
+    before, after = (
+        p.step(
+            f"norm_{letter}",
+            rf"\|{letter}\|",
+            norm(v),
+            {NORM_WITHOUT_BIAS: norm(v[1:]), mistakes.NO_ROOT: total(entry**2 for entry in v)},
+        )
+        for letter, v in (("w", old), ("u", u))
+    )
+    p.ask(*u, default=False)
+    p.ask(before, after)
+    return [
+        p.step(f"new_w_{j}", f"w'_{j}", entry * before / after, {NO_RESCALING: entry})
+        for j, entry in enumerate(u)
+    ]
