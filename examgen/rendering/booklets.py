@@ -1,0 +1,250 @@
+"""What stands on an exam sheet and on its solution."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache, lru_cache
+from string import ascii_uppercase
+
+from examgen.document.blocks import Block, Heading, Line, Paragraph, Varying, for_variant, table
+from examgen.document.inline import Inline, Math, sentences
+from examgen.document.values import Slot, Values
+from examgen.exam.edition import Edition, Sheet
+from examgen.exam.file import Exam
+from examgen.exam.key import KeyPart
+from examgen.exam.solved import Solved
+from examgen.language import Text, _
+from examgen.rendering.explanations import shown_points
+from examgen.rendering.layout import Bullet, Fitter, Identity, Item, Piece, Section, Space
+from examgen.rendering.paged import Booklet, PagedRenderer
+from examgen.worksheet.expr import exact
+
+_LONGEST_RUNNING_TITLE = 60
+# Millimetres of working space: for each line of the solution, and the bounds for a problem.
+_ROOM_A_LINE, _LEAST_ROOM, _MOST_ROOM = 6.0, 35.0, 700.0
+_WIDEST_KEY_LABEL = 24.0
+
+
+def running_title(exam: Exam, kind: Inline) -> Text:
+    title = exam.title or exam.course
+    if len(title) > _LONGEST_RUNNING_TITLE:
+        title = title[:_LONGEST_RUNNING_TITLE].rstrip() + "…"
+    return joined(title, kind)
+
+
+def joined(*texts: Inline) -> Text:
+    """Those that are not empty, with dots between them."""
+    first, *rest = [text for text in texts if text != ""] or [""]
+    return sentences(first, *itertools.chain(*(("·", text) for text in rest)))
+
+
+def problem_title(number: int, title: Inline) -> Text:
+    return _("Problem %(number)s. %(title)s", number=str(number), title=title)
+
+
+class Booklets:
+    """One of an edition's two series of booklets, in one engine's language."""
+
+    def __init__(self, edition: Edition, renderer: PagedRenderer, *, solution: bool) -> None:
+        self._edition, self._renderer, self._solution = edition, renderer, solution
+        self._kind: Inline = _("Solutions") if solution else ""
+        self._running = renderer.inline(running_title(edition.exam, self._kind))
+        self._problem = cache(
+            lambda number: _Problem(edition.problems[number], renderer).writer(solution)
+        )
+        self._rules = cache(lambda numbers: renderer.pieces(self._instructions(numbers)))
+
+    def __call__(self, sheet: Sheet) -> Booklet:
+        exam, renderer, student = self._edition.exam, self._renderer, sheet.student
+        asks = not self._solution
+        address = f"{exam.url.rstrip('/')}/s/{sheet.code}" if exam.url and asks else ""
+        title = joined(exam.title or ("" if self._solution else _("Exam")), self._kind)
+        texts = [
+            renderer.header(title, course=exam.course, date=exam.date, code=sheet.code),
+            renderer.piece(
+                Identity(student.name or "", student.id or "", sheet.code, asks, address)
+            ),
+            self._rules(tuple(sheet.rows)),
+            *(self._problem(number)(row) for number, row in sheet.rows.items()),
+        ]
+        return Booklet(sheet.code, self._running, "".join(texts))
+
+    def _instructions(self, numbers: Sequence[int]) -> Iterator[Piece]:
+        exam = self._edition.exam
+        tasks = [self._edition.problems[number].task for number in numbers]
+        kinds = {part.kind for task in tasks for part in task.problem.parts}
+        if self._solution:
+            if "number" in kinds:
+                yield Bullet(
+                    _(
+                        "Results are rounded, but nothing is computed from a rounded result. "
+                        "A line shows extra digits where it needs them to give its result."
+                    )
+                )
+                yield Bullet(_("An answer is right if it is within the tolerance of the key."))
+            return
+        yield from (Paragraph(line) for line in exam.instructions.splitlines() if line.strip())
+        total = shown_points(sum((exact(task.entry.points) for task in tasks), Fraction(0)))
+        yield Bullet(_("Write each answer in its box. Total points: %(total)s.", total=total))
+        if len(numbers) < len(exam.problem):
+            listed = ", ".join(map(str, numbers))
+            yield Bullet(_("The problems on this sheet are: %(numbers)s.", numbers=listed))
+        if "number" in kinds:
+            yield Bullet(
+                _(
+                    "Decimal places to give: %(count)s. You may round intermediate results "
+                    "to the same number of places.",
+                    count=str(exam.decimals),
+                )
+            )
+        if "choice" in kinds:
+            yield Bullet(_("Where options are given, answer with the letter."))
+        if "number" in kinds and exam.follow_through == 1:
+            yield Bullet(
+                _(
+                    "An answer that follows rightly from your own earlier wrong one earns its points."
+                )
+            )
+        elif "number" in kinds and exam.follow_through:
+            yield Bullet(
+                _(
+                    "An answer that follows rightly from your own earlier wrong one earns "
+                    "this share of its points: %(share)s.",
+                    share=Math(rf"{exam.follow_through * 100:.4g}\,\%"),
+                )
+            )
+
+
+class _WithKey(Values):
+    """A problem's values, and besides them each part's answer and tolerance as slots."""
+
+    def __init__(self, solved: Solved) -> None:
+        self._solved = solved
+
+    def texts(self, slot: Slot) -> list[str]:
+        kind, _colon, index = slot.name.partition(":")
+        if kind not in ("answer", "tolerance") or not index:
+            return self._solved.values.texts(slot)
+        parts = [key.parts[int(index)] for key in self._solved.keys]
+        return [part.answer if kind == "answer" else _tolerance(part.tolerance) for part in parts]
+
+
+def _tolerance(tolerance: float) -> str:
+    """To two significant digits, without an exponent."""
+    decimals = max(0, 1 - int(f"{tolerance:e}".partition("e")[2]))
+    text = f"{tolerance:.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+class _Problem:
+    """Lays a problem out once. What it returns fills in a row's numbers."""
+
+    def __init__(self, solved: Solved, renderer: PagedRenderer) -> None:
+        self._solved, self._renderer, self._task = solved, renderer, solved.task
+        values = _WithKey(solved)
+        self._fill = renderer.filler(values)
+        self._fitter = Fitter(renderer.language, cache(lambda s: max(map(len, values.texts(s)))))
+
+    def writer(self, solution: bool) -> Callable[[int], str]:
+        task, pieces = self._task, self._renderer.pieces
+        points = _("Points: %(points)s", points=shown_points(exact(task.entry.points)))
+        stretches = [pieces([Section(problem_title(task.number, task.title), points)])]
+        shown = [*stretches, *self._blocks(task.problem.question)]
+        if solution:
+            working = task.problem.solution
+            shown += self._blocks([Heading(_("Solution")), *working] if working else [])
+            shown += [pieces([Heading(_("Answers"))]), *self._key()]
+        else:
+            shown += [self._boxes(), pieces(self._space())]
+        joined_up: list[str | Callable[[int], str]] = []
+        for fixed, group in itertools.groupby(shown, lambda stretch: isinstance(stretch, str)):
+            joined_up += ["".join(map(str, group))] if fixed else group
+        fill = self._fill
+        return lambda row: "".join(
+            [fill(text, row) if isinstance(text, str) else text(row) for text in joined_up]
+        )
+
+    def _blocks(self, blocks: Sequence[Block]) -> Iterator[str | Callable[[int], str]]:
+        laid_out = lru_cache(maxsize=512)(lambda b: self._renderer.pieces(self._fitter.pieces(b)))
+
+        def varying(block: Block) -> Callable[[int], str]:
+            variant = self._solved.values.variant
+            return lambda row: self._fill(laid_out(tuple(for_variant([block], variant(row)))), row)
+
+        for varies, group in itertools.groupby(blocks, lambda block: isinstance(block, Varying)):
+            yield from map(varying, group) if varies else [laid_out(tuple(group))]
+
+    def _boxes(self) -> str | Callable[[int], str]:
+        def laid_out(row: int) -> str:
+            return self._renderer.pieces(self._fitter.answers(self._solved.boxes(row)))
+
+        if any(part.varies for part in self._task.problem.parts):
+            return lambda row: self._fill(laid_out(row), row)
+        return laid_out(0)
+
+    def _space(self) -> Iterator[Space]:
+        """The same on every sheet, so that its size gives nothing away."""
+        problem = self._task.problem
+        if any(part.kind != "open" for part in problem.parts):
+            lines = sum(isinstance(block, Line | Varying) for block in problem.solution)
+            room = min(max(lines * _ROOM_A_LINE, _LEAST_ROOM), _MOST_ROOM)
+            yield Space(round(room * 0.7), round(room * 0.3))
+
+    def _key(self) -> Iterator[str | Callable[[int], str]]:
+        parts, boxes = self._task.problem.parts, self._solved.boxes(0)
+
+        def tabled(index: int) -> bool:
+            part = parts[index]
+            plain = part.kind == "number" and part.valid is None and not part.varies
+            return plain and self._fitter.width(boxes[index].label) <= 3 * _WIDEST_KEY_LABEL
+
+        for in_table, group in itertools.groupby(range(len(parts)), tabled):
+            if in_table:
+                rows = [self._key_row(index, boxes[index].label) for index in group]
+                header = (_("Part"), "", _("Answer"), _("Tolerance"), _("Points"))
+                narrow = all(self._fitter.width(row[1]) <= _WIDEST_KEY_LABEL / 2 for row in rows)
+                half = -(-len(rows) // 2) if narrow and 3 < len(rows) <= 48 else len(rows)
+                halves = [table(header, half) for half in (rows[:half], rows[half:]) if half]
+                yield from self._blocks(halves)
+            else:
+                yield from map(self._key_item, group)
+
+    def _key_row(self, index: int, label: Inline) -> tuple[Inline, ...]:
+        return (
+            self._task.part_ids[index],
+            label,
+            Math(str(Slot(f"answer:{index}"))),
+            Math(rf"\pm {Slot(f'tolerance:{index}')}"),
+            shown_points(self._task.part_points[index]),
+        )
+
+    def _key_item(self, index: int) -> Callable[[int], str]:
+        part, part_id = self._task.problem.parts[index], self._task.part_ids[index]
+        points = _("Points: %(points)s", points=shown_points(self._task.part_points[index]))
+
+        def item(row: int) -> str:
+            box = part.box(part_id, self._solved.values.variant(row))
+            key = self._solved.keys[row].parts[index]
+            _id, _label, number, tolerance, _points = self._key_row(index, "")
+            answer: Inline = sentences(number, tolerance)
+            if part.valid is not None:
+                answer = _("for example %(value)s", value=number)
+            elif part.kind != "number":
+                answer = _worded_answer(key, box.options)
+            first = Item(part_id, box.label, points)
+            items = [replace(first, continued=True), Item("", answer)] if answer else [first]
+            return self._fill(self._renderer.pieces(items), row)
+
+        return item
+
+
+def _worded_answer(key: KeyPart, options: Sequence[Inline]) -> Inline:
+    if key.formula:
+        from examgen.reading.formulas import formula_latex, parse_formula
+
+        names = list(dict.fromkeys([*key.formula.variables, *key.formula.definitions]))
+        return Math(formula_latex(parse_formula(key.answer, names)))
+    lettered = zip(ascii_uppercase, options, strict=False)
+    right = [sentences(f"{letter})", text) for letter, text in lettered if letter in key.answer]
+    return joined(*right) if right else ""

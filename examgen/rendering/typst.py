@@ -1,0 +1,65 @@
+"""Pages as Typst markup."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path as FilePath
+
+from examgen.document.figures import Circle, Path, Shape
+from examgen.language import Language
+from examgen.rendering.paged import PagedRenderer
+from examgen.rendering.typst_math import quoted, typst_math
+
+_PLAIN = re.compile(r"[^\W\d_][^\W_]*(?:,? [^\W_]+)*")
+
+
+class TypstRenderer(PagedRenderer):
+    folder = "typst"
+    hole = re.compile(r"QZ(\d+)QZ")
+
+    def __init__(self, language: Language, own_templates: FilePath | None = None) -> None:
+        super().__init__(language, own_templates)
+        self.jinja.filters["drawn"] = _drawn
+
+    def literal(self, words: str) -> str:
+        # Within a string nothing is markup, and the semicolon ends the code.
+        return words if not words or _PLAIN.fullmatch(words) else f"#{quoted(words)};"
+
+    def math(self, tex: str) -> str:
+        stretches = typst_math(self.noted(tex))
+        gaps = (" " if stretch.startswith("\\=") else "#gap;" for stretch in stretches[1:])
+        return "".join(f"{gap}${s}$" for gap, s in zip(["", *gaps], stretches, strict=False))
+
+    def number(self, digits: str, bracket: bool) -> str:
+        unsigned = digits.removeprefix("-")
+        text = "−" * (unsigned != digits) + (quoted(unsigned) if "," in digits else unsigned)
+        return rf"\({text}\)" if bracket else text
+
+
+def _drawn(shapes: Iterable[Shape], width: float, height: float) -> str:
+    """A figure's lines and circles as one SVG image, which is cheaper than an element each."""
+
+    def grey(level: float | None) -> str:
+        return "none" if level is None else "#" + f"{round(level * 255):02x}" * 3
+
+    elements = []
+    for shape in shapes:
+        if isinstance(shape, Path):
+            points = " ".join(f"{x:.2f},{height - y:.2f}" for x, y in shape.points)
+            elements.append(
+                f"<{'polyline' if shape.fill is None else 'polygon'} points='{points}' "
+                f"fill='{grey(shape.fill)}' stroke='{grey(shape.stroke)}' "
+                f"stroke-width='{shape.thickness:g}' "
+                f"stroke-dasharray='{'1.2 0.8' if shape.dashed else 'none'}'/>"
+            )
+        elif isinstance(shape, Circle):
+            x, y = shape.centre
+            elements.append(
+                f"<circle cx='{x:.2f}' cy='{height - y:.2f}' r='{shape.radius:g}' "
+                f"fill='{grey(shape.fill)}' stroke='#000' stroke-width='0.25'/>"
+            )
+    # The margin keeps lines on the figure's edge whole.
+    view = f"-2 -2 {width + 4:g} {height + 4:g}"
+    return quoted(
+        f"<svg xmlns='http://www.w3.org/2000/svg' viewBox='{view}' stroke-linejoin='round'>"
+        f"{''.join(elements)}</svg>"
+    )

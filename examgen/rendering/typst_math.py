@@ -1,0 +1,121 @@
+"""LaTeX maths as Typst maths, by way of its MathML tree, where every symbol is a character."""
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element
+
+from examgen.document.mathml import math_tree
+from examgen.worksheet.printing import BREAK
+
+_BREAK_MARK = "QBQ"
+_MARKS = re.compile(rf"(QZ\d+QZ|{_BREAK_MARK})")
+_INVISIBLE = re.compile("[\u2061-\u2064\ufe00\ufe01]")
+_ACCENTS = {
+    "ˆ": "hat", "^": "hat", "\u0302": "hat", "¯": "macron", "\u0304": "macron", "‾": "overline",
+    "\u0332": "overline", "˜": "tilde", "~": "tilde", "\u0303": "tilde", "\u20d7": "arrow",
+    "→": "arrow", "˙": "dot", "¨": "dot.double", "ˇ": "caron", "˘": "breve", "´": "acute",
+    "`": "grave", "˚": "circle", "⏞": "overbrace",
+}  # fmt: skip
+_UNDER = {"\u0332": "underline", "_": "underline", "⏟": "underbrace"}
+_OPENING, _CLOSING = "([{⟨⌈⌊|‖", ")]}⟩⌉⌋|‖"
+# Typst breaks a line after these by itself.
+_BREAKS_AFTER = ("+", "−", "⋅", "×", "=", "<", ">", "≤", "≥", "≠", "∧", "∨")
+
+
+def typst_math(tex: str) -> list[str]:
+    """The formula in stretches, between which a line may break."""
+    stretches: list[list[Element]] = [[]]
+    for node in _flattened(math_tree(tex.replace(BREAK, rf"\text{{{_BREAK_MARK}}}"))):
+        if node.text != _BREAK_MARK:
+            stretches[-1].append(node)
+        elif stretches[-1] and stretches[-1][-1].text not in _BREAKS_AFTER:
+            stretches.append([])
+    return [_row(nodes) for nodes in stretches if nodes]
+
+
+def quoted(words: str) -> str:
+    return '"' + words.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _flattened(row: Element) -> Iterable[Element]:
+    for node in row:
+        if node.tag == "mrow" and not _is_fenced(node):
+            yield from _flattened(node)
+        else:
+            yield node
+
+
+def _is_fenced(row: Element) -> bool:
+    """Whether it came from \\left and \\right, or is a matrix, so that its brackets grow."""
+    return len(row) > 1 and any(
+        end.tag == "mo" and (end.text or " ") in brackets and end.get("stretchy") != "false"
+        for end, brackets in ((row[0], _OPENING), (row[-1], _CLOSING))
+    )
+
+
+def _row(nodes: Iterable[Element]) -> str:
+    text = ""
+    for piece in filter(None, map(_node, nodes)):
+        # Typst prints a space that stands next to words, so one goes only where names would fuse.
+        fused = text[-1:].isalpha() and not text.endswith("QZ") and piece[0].isalnum()
+        text += " " * (fused or (text[-1:].isdigit() and piece[0].isalpha())) + piece
+    return text
+
+
+def _node(node: Element) -> str:
+    if node.tag in ("mi", "mn", "mo", "mtext"):
+        return _token(node, _INVISIBLE.sub("", node.text or ""))
+    if node.tag == "mspace":
+        width = node.get("width", "")
+        return f"#h({width});" if re.fullmatch(r"-?[\d.]+(em|pt|mm|cm|in)", width) else ""
+    if node.tag == "mtable":
+        rows = ";".join(",".join(_row(cell) or '""' for cell in row) for row in node)
+        left = "text-align: left" in node[0][0].get("style", "") if len(node) else False
+        return f"mat(delim:#none,{'align:#left,column-gap:#1em,' * left}{rows})"
+    parts = [_node(child) or '""' for child in node] if node.tag != "mrow" else []
+    match node.tag, parts:
+        case "mfrac", [above, below]:
+            if node.get("linethickness") in ("0", "0px"):
+                return f"vec(delim:#none,{above},{below})"
+            fraction = f"frac({above},{below})"
+            return f"inline({fraction})" if node.get("displaystyle") == "false" else fraction
+        case "mroot", [inside, degree]:
+            return f"root({degree},{inside})"
+        case "msqrt", _:
+            return f"sqrt({_row(node)})"
+        case "mphantom", _:
+            return f"std.hide({_row(node)})"
+        case "mover", [base, _] if node[1].text in _ACCENTS and node[0].tag != "mo":
+            return f"{_ACCENTS[node[1].text]}({base})"
+        case "munder", [base, _] if node[1].text in _UNDER:
+            return f"{_UNDER[node[1].text]}({base})"
+        case "msub" | "msup" | "msubsup" | "munder" | "mover" | "munderover", [base, *scripts]:
+            return _scripted(node, base, scripts)
+    return f"lr({_row(node)})" if _is_fenced(node) else _row(node)
+
+
+def _scripted(node: Element, base: str, scripts: list[str]) -> str:
+    places = "t" if node.tag in ("msup", "mover") else "bt"
+    if node.tag.startswith(("munder", "mover")) and node[0].text not in ("∑", "∏"):
+        base = f"limits({base})"
+    attached = ""
+    for place, script in zip(places, scripts, strict=False):
+        primes = sum("′″‴".find(character) + 1 for character in script)
+        only_primes = place == "t" and not script.strip("′″‴")
+        attached += f",tr:primes(#{primes})" if only_primes else f",{place}:{script}"
+    return f"attach({base}{attached})"
+
+
+def _token(node: Element, text: str) -> str:
+    if node.tag == "mtext":
+        pieces = [p for p in _MARKS.split(text.replace("\xa0", " ")) if p and p != _BREAK_MARK]
+        return "".join(p if _MARKS.fullmatch(p) else quoted(p) for p in pieces)
+    if node.tag == "mn" and text.isascii() and text.isdigit():
+        return text
+    if len(text) > 1:
+        return quoted(text)
+    if node.get("mathvariant") == "normal":
+        return f"upright({text})"
+    if text in ("|", "‖", "/") and node.get("lspace") == "0":
+        return f'class("normal",\\{text})'
+    return f"\\{text}" if text.isascii() and text.strip() and not text.isalnum() else text
