@@ -1,5 +1,6 @@
 """The columns that say whose row it is."""
 
+import re
 from dataclasses import dataclass
 
 from examgen.exam.edition import Student
@@ -15,6 +16,11 @@ CANVAS_TITLES = (
 """In the order that Canvas demands of an import."""
 
 _PERSONAL = {"id", "student", "name", "first", "last", "email", "username"}
+_FOOTER = re.compile(
+    r"(?:points possible|(?:overall |group )?average|(?:grand )?total|gesamt|gesamtdurchschnitt|"
+    r"summe|skupno povprečje|povprečje|skupaj|общее среднее|итого|всего)(?::? ?[0-9]*)",
+    re.IGNORECASE,
+).fullmatch
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,11 @@ def find_people(header: list[str]) -> People | None:
     if not ({"ID", "Section"} <= canvas.keys() and ("SIS Login ID" in canvas or len(canvas) > 2)):
         canvas = {}
     return People(columns, canvas) if columns else None
+
+
+def is_footer(row: Row) -> bool:
+    """Whether the row sums up the others."""
+    return bool(_FOOTER(next(filter(None, row.cells))))
 
 
 def _tidy(cell: str) -> str:

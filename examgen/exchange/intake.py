@@ -26,6 +26,14 @@ class ReviewItem:
         return f"{', '.join(filter(None, whose))}: {self.cause}"
 
 
+def taken_by(student: Student, sheet: KeyVariant | None = None) -> KeyVariant:
+    """A sheet that names nobody becomes the student's. Without one, it is the student alone."""
+    if sheet and sheet.student:
+        return sheet
+    code, problems = (sheet.code, sheet.problems) if sheet else ("", [])
+    return KeyVariant(code, student.id, student.name, dict(student.details), problems)
+
+
 @dataclass
 class Paper:
     script: Script
@@ -50,6 +58,8 @@ class Intake:
     notes: list[str] = field(default_factory=list)
     waiting: list[KeyVariant] = field(default_factory=list)
     """Sheets that a row on the review list may belong to: their students are not absent."""
+    is_quiz: bool = False
+    """A quiz draws its own variants, so it leaves no sheet unused."""
 
     def extend(self, other: "Intake") -> None:
         self.papers += other.papers

@@ -6,17 +6,12 @@ from pathlib import Path
 
 from examgen.errors import InputError
 from examgen.exam.edition import MAX_SHEETS, Student
-from examgen.exchange.columns import People, find_people
+from examgen.exchange.columns import People, find_people, is_footer
 from examgen.exchange.tables import DateCell, Row, Table, read_tables
 from examgen.language import Language
 
 MAX_LENGTH = 200
 
-_NOT_STUDENTS = re.compile(
-    r"points possible|overall average|group average|total|sum|average|gesamtdurchschnitt|gesamt|"
-    r"summe|skupno povprečje|skupaj|общее среднее|итого|всего",
-    re.IGNORECASE,
-).fullmatch
 _CANVAS_TEST_STUDENT = {"Student, Test", "Test Student"}
 _ROUNDED_ID = re.compile(r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+").fullmatch
 
@@ -43,13 +38,10 @@ def read_roster(path: Path, language: Language) -> list[Student]:
     return list(students.values())
 
 
-def is_student(student: Student, people: People) -> bool:
-    """False for the rows of totals and the stand-ins that exports add."""
-    if not student.id:
-        return False
-    if people.canvas:
-        return student.name not in _CANVAS_TEST_STUDENT or bool(student.details.get("SIS User ID"))
-    return not _NOT_STUDENTS(student.id.rstrip(":"))
+def _is_stand_in(student: Student, people: People) -> bool:
+    """Canvas's test student, and its rows about the assignments."""
+    tester = student.name in _CANVAS_TEST_STUDENT and not student.details.get("SIS User ID")
+    return bool(people.canvas) and (tester or not student.id)
 
 
 def _students(table: Table) -> Iterator[Student]:
@@ -58,11 +50,12 @@ def _students(table: Table) -> Iterator[Student]:
         return
     for row in rows:
         student = people.student(row, table.place(row))
-        if is_student(student, people):
-            _check(student, row, header)
-            yield student
-        elif not (student.id or people.canvas or any(map(_NOT_STUDENTS, row.cells))):
+        if is_footer(row) or _is_stand_in(student, people):
+            continue
+        if not student.id:
             raise InputError(f"{student.place}: the row has neither an id nor a name.")
+        _check(student, row, header)
+        yield student
 
 
 def _check(student: Student, row: Row, header: Row) -> None:

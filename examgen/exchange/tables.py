@@ -7,7 +7,7 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -100,7 +100,9 @@ def _check_size(rows: int, cells: int) -> None:
 def _text_rows(data: bytes, language: Language) -> Iterator[Row]:
     from charset_normalizer import from_bytes
 
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", language.code_page]).best()
+    # Formulas look like noise and a lone σ like two letters, so only decoding may rule one out.
+    fits = from_bytes(data, cp_isolation=["utf_8", "utf_16", language.code_page], threshold=1e9)
+    found = max(fits, key=lambda fit: "utf_8" in fit.could_be_from_charset, default=None)
     if found is None or "\0" in (text := str(found)):
         raise InputError('this is no table that can be read. Save it as xlsx or "CSV UTF-8".')
     text = unicodedata.normalize("NFC", text).lstrip("\ufeff")
@@ -151,7 +153,9 @@ def _worksheets(data: bytes) -> list[tuple[str, list[Row]]]:
         for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             _check_size(0, sheet.total_height * sheet.total_width)
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            values: Sequence[Sequence[object]] = sheet.to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
             rows = (Row(n, [_as_text(x) for x in row]) for n, row in enumerate(values, 1))
             sheets.append((name, _kept(rows)))
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:

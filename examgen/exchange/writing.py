@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 from examgen.language import Language
 
 Cell: TypeAlias = str | int | Fraction | None
-DECIMALS = 4
 
 
 @contextmanager
@@ -59,10 +58,10 @@ def write_csv(path: Path, rows: Iterable[Sequence[Cell]], language: Language | N
 
 
 @lru_cache(maxsize=4096)
-def decimal(number: int | Fraction) -> str:
+def decimal(number: int | Fraction, places: int = 4) -> str:
     """Points as people write them, with a half rounded up."""
-    whole, rest = divmod((number * 10**DECIMALS * 2 + 1) // 2, 10**DECIMALS)
-    return f"{whole}.{rest:0{DECIMALS}}".rstrip("0").removesuffix(".")
+    whole, rest = divmod((number * 10**places * 2 + 1) // 2, 10**places)
+    return f"{whole}.{rest:0{places}}".rstrip("0").removesuffix(".")
 
 
 def _csv_cell(cell: Cell, mark: str) -> str:

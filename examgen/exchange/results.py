@@ -1,0 +1,118 @@
+"""A class's results, and the tables that show them."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from examgen.exam.key import Key, KeyVariant
+from examgen.exchange.intake import ReviewItem
+from examgen.exchange.writing import Cell, write_csv, write_xlsx
+from examgen.language import load_language
+from examgen.marking.marks import PartMark, SheetMark, add_points
+from examgen.worksheet.expr import exact
+
+MARKS_XLSX, MARKS_CSV, REVIEW_CSV = "marks.xlsx", "marks.csv", "review.csv"
+_WHO: list[Cell] = ["code", "student", "name"]
+_NOT_JUDGED = ("unreadable", "unmarked")
+
+
+@dataclass
+class Results:
+    key: Key = field(repr=False)
+    students: list[SheetMark]
+    absent: list[KeyVariant]
+    """Who handed in nothing, and the sheets without a student that nobody used."""
+    waiting: list[KeyVariant]
+    """Who has no mark yet, since their row is on the review list."""
+    review: list[ReviewItem]
+    notes: list[str]
+
+    def grade_of(self, sheet: SheetMark) -> str | None:
+        """The best grade whose least percentage a final total reaches."""
+        if sheet.provisional or not self.key.exam.grades:
+            return None
+        percent = percentage(sheet)
+        reached = {g: least for g, least in self.key.exam.grades.items() if percent >= exact(least)}
+        return max(reached, key=reached.__getitem__, default=None)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "students": [
+                {
+                    **_who(sheet.variant),
+                    "points": float(sheet.points),
+                    "max_points": float(sheet.max_points),
+                    "grade": self.grade_of(sheet),
+                    "provisional": sheet.provisional,
+                    "parts": [_part(mark) for mark in sheet.parts],
+                }
+                for sheet in self.students
+            ],
+            "absent": [_who(variant) for variant in self.absent],
+            "waiting": [_who(variant) for variant in self.waiting],
+            "review": [vars(item).copy() for item in self.review],
+        }
+
+
+def percentage(sheet: SheetMark) -> Fraction:
+    return 100 * sheet.points / (sheet.max_points or 1)
+
+
+def write_marks(results: Results, folder: Path) -> None:
+    language = load_language(results.key.exam.language)
+    marks, review = _marks(results), _review(results)
+    write_csv(folder / MARKS_CSV, marks, language)
+    write_csv(folder / REVIEW_CSV, review, language)
+    write_xlsx(folder / MARKS_XLSX, {"marks": marks, "parts": _parts(results), "review": review})
+
+
+def _who(variant: KeyVariant) -> dict[str, str | None]:
+    return {"code": variant.code or None, "student": variant.student, "name": variant.name}
+
+
+def _part(mark: PartMark) -> dict[str, Any]:
+    points = mark.points.numerator / mark.points.denominator
+    part = {"id": mark.key.id, "verdict": mark.verdict, "points": points, "mistakes": mark.mistakes}
+    return part | {"overridden": True} if mark.overridden else part
+
+
+def _marks(results: Results) -> list[list[Cell]]:
+    numbers = range(1, len(results.key.worksheets) + 1)
+    totals = ["points", "max_points", "percent", "grade"]
+    rows: list[list[Cell]] = [[*_WHO, "status", *totals, *(f"problem {n}" for n in numbers)]]
+    for sheet in results.students:
+        problems = {n: add_points(m.points for m in marks) for n, marks in sheet.problems.items()}
+        rows.append(
+            [
+                *_who(sheet.variant).values(),
+                "provisional" if sheet.provisional else "final",
+                sheet.points,
+                sheet.max_points,
+                # Rounded down, so that it never shows a threshold that was missed.
+                Fraction(int(percentage(sheet) * 100), 100),
+                results.grade_of(sheet),
+                *map(problems.get, numbers),
+            ]
+        )
+    nothing = [None] * (len(totals) + len(numbers))
+    rows += [[*_who(variant).values(), "review", *nothing] for variant in results.waiting]
+    for variant in results.absent:
+        rows.append([*_who(variant).values(), "absent" if variant.student else "unused", *nothing])
+    return rows
+
+
+def _parts(results: Results) -> list[list[Cell]]:
+    ids = results.key.part_ids()
+    rows: list[list[Cell]] = [[*_WHO, "points", "max_points", *ids]]
+    for sheet in results.students:
+        points = {m.key.id: m.points for m in sheet.parts if m.verdict not in _NOT_JUDGED}
+        who = _who(sheet.variant).values()
+        rows.append([*who, sheet.points, sheet.max_points, *map(points.get, ids)])
+    return rows
+
+
+def _review(results: Results) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [["file", "row", "code", "student", "part", "cause"]]
+    rows += ([i.file, i.row, i.code, i.student, i.part, i.cause] for i in results.review)
+    return rows
