@@ -48,7 +48,8 @@ def backprop(p: Problem, options: Backprop) -> None:
     samples = p.count(options.samples, 1, "inputs", "targets")
     # Only a flat output tolerates large steps; elsewhere they overshoot and raise the error.
     flat = network.activations[-1].name == "sigmoid" and loss.output is None
-    rate = p.given("rate", r"\varepsilon", [0.3, 0.4, 0.6, 0.8] if flat else [0.05, 0.1, 0.2])
+    # With three decimals, only the largest rate makes `updated-weights` show.
+    rate = p.given("rate", r"\varepsilon", [0.3, 0.4, 0.6, 0.8, 2.5] if flat else [0.05, 0.1, 0.2])
     inputs = given_inputs(p, network.sizes[0], samples)
     targets = given_targets(p, network, samples, loss)
     weights = given_weights(p, network)

@@ -155,7 +155,7 @@ def _work_back(
         return gap
 
     typed, room = pick(written), pick({name: world.tolerance(name) for name in chosen})
-    value, move, slope = known[line], 1e-3, np.nan
+    value, move, slope = known[line], np.array(1e-3), np.array(np.nan)
     gap = miss(value)
     for _ in range(_SECANT_STEPS):
         value, before = value + move, gap
