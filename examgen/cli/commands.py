@@ -200,9 +200,13 @@ def serve(
     ] = None,
     host: str = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535)] = 8000,
+    proxy: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Trust the HTTPS proxy that connects from this address."),
+    ] = None,
 ) -> None:
     """Practise, or hand in, through the browser."""
-    examgen.serve(target, host, port)
+    examgen.serve(target, host, port, proxy)
 
 
 @app.command()

@@ -1,0 +1,64 @@
+"""What a student typed, and what to say beside each box."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from flask import request
+
+from examgen.document.inline import Math
+from examgen.exam.key import Key
+from examgen.language import Text, _
+from examgen.marking.judging import is_blank
+from examgen.marking.marks import SheetMark
+from examgen.reading.choices import read_choice
+from examgen.reading.formulas import formula_latex, parse_formula
+from examgen.reading.numbers import read_exact
+from examgen.reading.unreadable import UnreadableAnswerError
+from examgen.rendering.explanations import Explainer, Explanation
+from examgen.web.pages import current_pages
+from examgen.web.views import Field
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How an entry is understood, which says nothing of whether it is right."""
+
+    remark: Text | None = None
+    unreadable: bool = False
+
+
+def posted_answers(fields: Iterable[Field]) -> dict[str, str]:
+    return {field.name: ", ".join(request.form.getlist(field.name)).strip() for field in fields}
+
+
+def readings(fields: Iterable[Field], answers: Mapping[str, str]) -> dict[str, Reading]:
+    """By part id."""
+    return {field.id: _read(field, answers.get(field.name, "")) for field in fields}
+
+
+def explanations(key: Key, sheet: SheetMark) -> dict[str, Explanation]:
+    """By part id."""
+    explainer = Explainer(key, [sheet])
+    return {each.mark.id: each for n in sheet.problems for each in explainer.explain(0, n)}
+
+
+def reading_notes(fields: Sequence[Field]) -> dict[str, object]:
+    """The reply to a page that asks how its entries are read."""
+    found, pages = readings(fields, posted_answers(fields)), current_pages()
+    return {"notes": {part: pages.macro("note", reading) for part, reading in found.items()}}
+
+
+def _read(field: Field, typed: str) -> Reading:
+    if is_blank(typed):
+        return Reading()
+    try:
+        if field.kind == "formula":
+            formula = Math(formula_latex(parse_formula(typed, field.variables)))
+            return Reading(_("Read as %(formula)s", formula=formula))
+        if field.kind == "number":
+            read_exact(typed, count=field.count)
+        elif field.kind == "choice":
+            read_choice(typed, field.wordings, multiple=field.multiple)
+    except UnreadableAnswerError as error:
+        return Reading(error.reason, unreadable=True)
+    return Reading()

@@ -1,0 +1,53 @@
+"""The web application: hand-in for a build's folder, and practice for anything else."""
+
+from pathlib import Path
+
+from flask import Flask, Response
+from werkzeug.exceptions import HTTPException
+
+from examgen.errors import InputError
+from examgen.language import _
+from examgen.web import guards, hand_in, own_exercise, practice
+from examgen.web.build import Build
+from examgen.web.offers import Offers
+from examgen.web.pages import page, stylesheet
+
+_FAULT = _("Something went wrong on the server. Go back and try again.")
+_REFUSALS = {
+    403: _("This form was not sent from this site. Go back, reload the page and send it again."),
+    404: _("There is no such page. Check the address."),
+    413: _("That is more text than this site accepts. Go back and shorten it."),
+    503: _("The server is busy. Try again in a moment."),
+}
+
+
+def create_app(target: str | Path | None = None) -> Flask:
+    """`target` is a build's folder, an exam file, or nothing for all built-in topics."""
+    app = Flask(__name__)
+    if target is not None and Path(target).is_dir():
+        app.extensions["build"] = build = Build(Path(target))
+        app.register_blueprint(hand_in.routes(build))
+    else:
+        offers = Offers(None if target is None else Path(target))
+        app.before_request(lambda: practice.choose_language(offers))
+        app.register_blueprint(practice.routes(offers))
+        app.add_url_rule("/solve", "solve", own_exercise.solve)
+    guards.protect(app)
+
+    @app.get("/style.css")
+    def style() -> Response:
+        return Response(stylesheet(), mimetype="text/css", headers={"Cache-Control": "max-age=600"})
+
+    @app.errorhandler(HTTPException)
+    def refused(error: HTTPException) -> tuple[str, int]:
+        status = error.code or 500
+        message = _REFUSALS.get(status, _FAULT if status >= 500 else _REFUSALS[404])
+        return page("error", message=message), status
+
+    @app.errorhandler(InputError)
+    def failed(error: InputError) -> tuple[str, int]:
+        # The cause may name a file or quote the key, so only the teacher's terminal gets it.
+        app.logger.error("%s", error)
+        return page("error", message=_FAULT), 500
+
+    return app

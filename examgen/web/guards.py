@@ -1,0 +1,98 @@
+"""What every request must pass, and the brake on guessing codes."""
+
+import secrets
+import threading
+import time
+from dataclasses import dataclass
+
+from flask import Flask, Response, abort, g, request
+
+MAX_REQUEST_BYTES = 500_000
+MAX_FIELDS = 5000
+FREE_MISSES, MEMORY_SECONDS, SECONDS_A_MISS = 10, 60, 0.1
+
+_TOKEN = "form_token"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    # Addresses hold sheet codes, which no other site may learn.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+}
+
+
+def protect(app: Flask) -> None:
+    app.config.update(
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
+        MAX_FORM_PARTS=MAX_FIELDS,
+    )
+
+    @app.before_request
+    def refuse_other_sites() -> None:
+        if request.method == "POST" and not _from_this_site():
+            abort(403)
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        if "token" in g and _TOKEN not in request.cookies:
+            response.set_cookie(
+                _TOKEN, g.token, httponly=True, samesite="Lax", secure=request.is_secure
+            )
+        return response
+
+
+def form_token() -> str:
+    return str(g.setdefault("token", request.cookies.get(_TOKEN) or secrets.token_hex(16)))
+
+
+def _from_this_site() -> bool:
+    """A browser's own word comes first, so that a lost cookie never costs a submission."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site in ("same-origin", "none")
+    if origin := request.headers.get("Origin"):
+        return origin.partition("://")[2] == request.host
+    token, sent = request.cookies.get(_TOKEN, ""), request.form.get("token", "")
+    return bool(token) and secrets.compare_digest(token.encode(), sent.encode())
+
+
+@dataclass
+class _Misses:
+    count: int = 0
+    turn: float = 0
+    """When the address's next code may be answered."""
+
+
+class GuessBrake:
+    """Slows an address that tries many wrong codes, and never turns a right code away.
+
+    A class may share one address with a guesser. Right codes wait for the same turn as wrong
+    ones, or a guesser would learn all from the delay; but only wrong ones put that turn off.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._misses: dict[str, _Misses] = {}
+
+    def wait(self, address: str, *, missed: bool) -> bool:
+        """Waits for the address's turn, and says whether it has missed too often."""
+        now = time.monotonic()
+        with self._lock:
+            # Each miss moves its address to the end, so those to forget are at the front.
+            while (oldest := next(iter(self._misses), None)) is not None:
+                if self._misses[oldest].turn + MEMORY_SECONDS > now:
+                    break
+                del self._misses[oldest]
+            misses = self._misses.get(address, _Misses())
+            turn = max(now, misses.turn)
+            if missed:
+                misses.count += 1
+                misses.turn = turn + SECONDS_A_MISS * (misses.count > FREE_MISSES)
+                self._misses.pop(address, None)
+                self._misses[address] = misses
+            too_many = misses.count > FREE_MISSES
+        time.sleep(turn - now)
+        return too_many

@@ -1,0 +1,85 @@
+"""Runs the application on waitress."""
+
+import logging
+import socket
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import waitress
+
+from examgen.errors import InputError
+from examgen.exchange.submissions import assistant_secret, stage
+from examgen.web.app import create_app
+from examgen.web.guards import MAX_REQUEST_BYTES
+
+_THREADS = 16
+_CONNECTIONS = 450
+"""Below the 512 sockets that Windows can watch. Further ones wait for their turn."""
+_IDLE_SECONDS = 5
+"""Browsers keep several idle connections each, which a class would otherwise use up."""
+
+
+def serve(
+    target: str | Path | None = None,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    proxy: str | None = None,
+) -> None:
+    """Serves until interrupted. Port 0 takes any free one.
+
+    `proxy` is the address of an HTTPS proxy in front, whose word on who is asking is trusted.
+    """
+    with _listen(host, port) as listener:
+        app = create_app(target)
+        build = app.extensions.get("build")
+        public = ((build and build.current().key.exam.url) or "").rstrip("/")
+        prefix = urlsplit(public).path
+        trust: dict[str, Any] = {
+            "trusted_proxy": proxy,
+            "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+        }
+        server = waitress.create_server(
+            app,
+            sockets=[listener],
+            threads=_THREADS,
+            connection_limit=_CONNECTIONS,
+            channel_timeout=_IDLE_SECONDS,
+            cleanup_interval=1,
+            # A little over the application's limit gets its translated page; far over is cut off.
+            max_request_body_size=4 * MAX_REQUEST_BYTES,
+            max_request_header_size=32_768,
+            url_prefix=prefix,
+            ident="examgen",
+            **(trust if proxy else {}),
+        )
+        address = f"http://{_reachable(host)}:{listener.getsockname()[1]}{prefix}"
+        lines = [f"Practice is at {address}/"]
+        if build:
+            lines = [f"Hand-in ({stage(build.folder)}) is at {address}/"]
+            lines += [f"The sheets' QR codes lead to {public}/"] * bool(public)
+            secret = assistant_secret(build.folder)
+            lines.append(f"For assistants only: {public or address}/assist/{secret}/")
+        print(*lines, "Press Ctrl+C to stop.", sep="\n", flush=True)
+        # A class that hands in at once is meant to queue.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"the port must be from 0 to 65535, not {port}.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).split(" (while")[0]
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {cause}. Give another --port or --host."
+        ) from None
+
+
+def _reachable(host: str) -> str:
+    if host in ("", "0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host

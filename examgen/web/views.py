@@ -1,0 +1,130 @@
+"""An edition's sheets as pieces of a web page."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from markupsafe import Markup
+
+from examgen.document.blocks import Block, Heading, Paragraph, for_variant
+from examgen.document.inline import Inline, Math
+from examgen.exam.edition import Edition
+from examgen.exam.key import KeyPart
+from examgen.exchange.submissions import field_name
+from examgen.marking.marks import add_points, as_points
+from examgen.reading.choices import read_choice
+from examgen.reading.unreadable import UnreadableAnswerError
+from examgen.rendering.explanations import shown_points
+from examgen.web.pages import Pages
+
+
+@dataclass(frozen=True)
+class Field:
+    """One answer box. It holds nothing of the key, so no template can give that away."""
+
+    name: str
+    id: str
+    kind: str
+    label: Markup
+    options: dict[str, Markup]
+    """By letter."""
+    multiple: bool
+    count: bool
+    wordings: tuple[str, ...]
+    variables: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, name: str, part: KeyPart, texts: list[Markup], multiple: bool, count: bool
+    ) -> "Field":
+        names = [*part.formula.variables, *part.formula.definitions] if part.formula else []
+        label, *options = texts
+        return cls(
+            name,
+            part.id,
+            part.kind,
+            label,
+            dict(zip(ascii_uppercase, options, strict=False)),
+            multiple,
+            count,
+            tuple(part.options or ()),
+            tuple(dict.fromkeys(names)),
+        )
+
+    def ticked(self, typed: str) -> list[str]:
+        try:
+            chosen = read_choice(typed, self.wordings, multiple=self.multiple)
+        except UnreadableAnswerError:
+            return []
+        return [ascii_uppercase[position] for position in chosen]
+
+
+@dataclass(frozen=True)
+class ProblemView:
+    number: int
+    title: Markup
+    points: Math
+    question: Markup
+    fields: list[Field]
+
+
+class Views:
+    """What all sheets share is laid out once."""
+
+    def __init__(self, edition: Edition, pages: Pages) -> None:
+        self.edition, self.key, self.pages = edition, edition.key, pages
+        renderer, problems = pages.renderer, edition.problems.items()
+        self._fill = {number: renderer.filler(solved.values) for number, solved in problems}
+        self._questions = {
+            number: renderer.for_class(solved.task.problem.question, solved.values)
+            for number, solved in problems
+        }
+
+    def problems(self, index: int) -> list[ProblemView]:
+        return [self._problem(index, *place) for place in self.edition.sheets[index].rows.items()]
+
+    def solution(self, index: int, number: int) -> list[Markup]:
+        """The worked solution, in steps that can be revealed one at a time."""
+        solved, row = self.edition.problems[number], self.edition.sheets[index].rows[number]
+        blocks = for_variant(solved.task.problem.solution, solved.values.variant(row))
+        steps = map(self.pages.renderer.blocks, _steps(blocks))
+        return [Markup(self._fill[number](step, row)) for step in steps]
+
+    def _problem(self, index: int, number: int, row: int) -> ProblemView:
+        solved, worksheet = self.edition.problems[number], self.key.worksheets[number - 1]
+        parts = next(p.parts for p in self.key.variants[index].problems if p.number == number)
+
+        def shown(text: Inline) -> Markup:
+            return Markup(self._fill[number](self.pages.renderer.inline(text), row))
+
+        fields = [
+            Field.of(
+                field_name(worksheet.fingerprint, part.name),
+                part,
+                [shown(text) for text in (box.label, *box.options)],
+                box.multiple,
+                worksheet.rules[part.name].count,
+            )
+            for part, box in zip(parts, solved.boxes(row), strict=True)
+        ]
+        points = shown_points(add_points(as_points(part.points) for part in parts))
+        question = Markup(self._questions[number](row))
+        return ProblemView(number, shown(solved.task.title), points, question, fields)
+
+
+def all_fields(problems: Iterable[ProblemView]) -> list[Field]:
+    return [field for problem in problems for field in problem.fields]
+
+
+def _steps(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    """A heading, and one paragraph, go with the working that they introduce."""
+    step: list[Block] = []
+    for block in blocks:
+        if step and not isinstance(step[-1], Heading):
+            introduced = isinstance(step[-1], Paragraph)
+            if not introduced or isinstance(block, Heading | Paragraph):
+                yield step
+                step = []
+        step.append(block)
+    if step:
+        yield step
