@@ -35,6 +35,7 @@ def refuse_trivial(
     collapsed = _collapsed(numbers, findings, idle, unit)
     unworked = _unworked(numbers, findings, plain, unit)
     after_zero = behind(steps, {n: made_up[n] & within(asked[n].typed, 0, unit) for n in made_up})
+    lucky = _lucky_counts(numbers, findings)
     for name, part in asked.items():
         if part.choice:
             refused = after_zero[name] | unworked
@@ -42,7 +43,7 @@ def refuse_trivial(
             effortless = idle[name] | within(part.typed, 1, unit)
             refused = (idle[name] & after_made_up[name]) | (effortless & (collapsed | unworked))
         findings[name].trivial = findings[name].follows & refused
-        findings[name].follows &= ~refused
+        findings[name].follows &= ~(refused | (lucky & (part.discrete and not part.choice)))
 
 
 def _among(typed: Column, columns: Iterable[Any], unit: float) -> Column:
@@ -85,6 +86,21 @@ def _collapsed(
     vanished = sum(rows & idle[n] for n, rows in follows.items())
     deeply = sum(rows & idle[n] & far[n] for n, rows in follows.items())
     return (deeply > 1) & (2 * vanished > sum(follows.values()))
+
+
+def _lucky_counts(numbers: Mapping[str, Asked], findings: Mapping[str, Finding]) -> Any:
+    """Rows in which a count follows by chance, as one of several small guesses often does.
+
+    Most of such a sheet is unexplained, and so are half of the answers that could have followed.
+    """
+    answered = explained = could = did = 0
+    for name, part in numbers.items():
+        found, typed = findings[name], ~np.isnan(part.typed)
+        answered += typed
+        explained += part.correct | found.follows | found.diagnosed
+        could += typed & ~part.correct & ~found.diagnosed & np.isfinite(found.followed)
+        did += found.follows
+    return (2 * explained < answered) & (2 * did <= could)
 
 
 def _unworked(
