@@ -123,8 +123,9 @@ def build_tag(key: Key) -> str:
 
 def rounding_rule(decimals: int) -> Text:
     return _(
-        "Round your results to %(decimals)s decimal places. You may round each step likewise.",
-        decimals=str(decimals),
+        "Decimal places to give: %(count)s. You may round intermediate results "
+        "to the same number of places.",
+        count=str(decimals),
     )
 
 

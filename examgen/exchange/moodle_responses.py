@@ -43,7 +43,7 @@ def read_responses(table: Table, key: Key) -> Intake | None:
     columns = _numbered_columns(header.cells)
     first = min(min(group) for group in columns.values())
     cells = [row.cell(column) for row in rows for group in columns.values() for column in group]
-    untouched = bool(cells) and set(cells) <= _NOTHING and any(cells)
+    untouched = set(cells) <= _NOTHING and {row.cell(first - 1) for row in rows} == {"-"}
     if not (untouched or any(_FIRST_PART(cell) or LABEL.search(cell) for cell in cells)):
         return None
     people = find_people(header.cells[:first])

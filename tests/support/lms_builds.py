@@ -1,0 +1,60 @@
+"""Stored builds to export, among them one with every kind of part and awkward wording."""
+
+from support.exams import edition_of
+
+from examgen.exam.catalogue import built_in_names, find_type
+
+AWKWARD = r'''
+from examgen.authoring import FormulaKey, Mistake, Options, Text, _, problem_type
+
+SIGN = Mistake("sign", Text(r"Sign ~ #1 & <b>: see $\{\frac{1}{2}\}$ }"))
+WORDS = r"{1:NUMERICAL:=7} {#1} ]]> <script> \(x\) @@PLUGINFILE@@/a.png"
+OPTIONS = [Text(r"$a < \frac{1}{2}$; B) ~"), "=50% #1 & }", "ends in \\", Text(r"$\{x\}~\#$")]
+
+
+@problem_type("awkward", Text("In/out & <more>"))
+def awkward(p, options: Options):
+    """Every kind of part."""
+    a = p.given("a", "a", list(range(2, 40)))
+    p.say(_("%(words)s Let $a = %(a)s$.", words=WORDS, a=a))
+    third = p.step("third", "b", a / 7, {SIGN: -a / 7})
+    p.ask(third, weight=2)
+    p.ask(p.step("small", "c", a / 700000), default=False)
+    p.ask_choice(p.step("pick", "", 1, {SIGN: 3}, shown=False), Text("Which?"), OPTIONS)
+    flags = p.computed("ticks", [""] * 4, lambda v: [1, 0, 0, 1])
+    p.ask_choice(flags, Text("Which ones?"), OPTIONS, weight=3)
+    p.ask_formula(
+        "slope",
+        Text("$f'(x)$"),
+        lambda v: FormulaKey(f"{v[a]:g}*x", ["x"], mistakes={SIGN: f"-{v[a]:g}*x"}),
+    )
+    p.ask_open("why", Text("Why?"))
+'''
+
+
+def every_type():
+    return [{"type": name, **find_type(name).example_options()} for name in built_in_names()]
+
+
+def awkward(folder, **entry):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "awkward.py").write_text(AWKWARD, encoding="utf-8")
+    return {"type": str(folder / "awkward.py"), **entry}
+
+
+def stored(folder, *problems, **settings):
+    """Writes a build's key into the folder, and returns it."""
+    key = edition_of(*problems, **settings).key
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "key.json").write_bytes(key.to_json())
+    return key
+
+
+def variants_of(key, number):
+    return [(v, p) for v in key.variants for p in v.problems if p.number == number]
+
+
+def wrong_answer(part):
+    if part.kind == "choice":
+        return next((x for x in "ABCDEFGH"[: len(part.options)] if x not in part.answer), "")
+    return f"{part.answer}+1" if part.formula else f"{part.value + 1 + 9 * part.tolerance:.4f}"
