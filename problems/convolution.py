@@ -169,7 +169,8 @@ def pinned_shape(
     p: Problem, name: str, channels: int | None, side: int | None, default: int
 ) -> tuple[int | None, int, int]:
     """Channels, rows and columns: from the options, or else from a pinned grid or grids."""
-    sizes, pin = [], p.pins.get(name)
+    sizes: list[int] = []
+    pin = p.pins.get(name)
     while isinstance(pin, list) and pin:
         sizes, pin = [*sizes, len(pin)], pin[0]
     rows, columns = sizes[-2:] if len(sizes) > 1 else (default, default)

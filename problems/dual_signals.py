@@ -1,5 +1,7 @@
 """The forward and the backward pass through a stream network."""
 
+import itertools
+
 from examgen.authoring import (
     ACTIVATIONS,
     DUAL_CONVENTION,
@@ -55,6 +57,7 @@ def dual_signals(p: Problem, options: DualSignals) -> None:
     duals = stream_duals(p, streams, signals, t, inputs=p.asks("mu_x_1", default=False))
     inner = signals.sums + signals.arguments
     p.require(all_of(~equal(signal, 0) for signal in inner), "no signal is 0")
+    p.require(all_of(~equal(a, b) for a, b in itertools.combinations(x, 2)), "the inputs differ")
     p.require(abs(duals["output"][0]) > 0.3, "the output clearly misses the target")
 
     for stream in zip(signals.sums, signals.arguments, signals.converted, strict=True):

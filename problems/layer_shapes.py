@@ -19,6 +19,7 @@ from examgen.authoring import (
     ceil,
     equal,
     floor,
+    group,
     problem_type,
     product,
     sentences,
@@ -103,7 +104,7 @@ def layer_shapes(p: Problem, options: LayerShapes) -> None:
                 positions(p, f"{axis}_{n}", f"{letter}_{{{n}}}", side, k, s, pad)
                 for (axis, letter), side in zip(axes.items(), sides, strict=True)
             ]
-            growth.append((k - 1) * product(strides))
+            growth.append(group(k - 1) * product(strides))
             strides.append(s)
             row[:3] = k, s, pad
         if kind == "conv":

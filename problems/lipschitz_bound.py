@@ -1,7 +1,5 @@
 """Lipschitz bounds through neurons, linear combinations, direct sums, layers and compositions."""
 
-from collections.abc import Sequence
-
 from examgen.authoring import (
     ACTIVATIONS,
     Figure,
@@ -107,8 +105,9 @@ def combined(p: Problem, names: list[str]) -> None:
     )
     state_neurons(p, rows)
     bounds = _(
-        r"Then find, as functions of $x$, the least upper bounds $\Lambda_u$, $\Lambda_v$ and "
-        r"$\Lambda_F$ that follow from their parts' constants alone, whatever the parts' shapes."
+        r"Then bound the constants of $u$, $v$ and $F$, as functions of $x$, by $\Lambda_u$, "
+        r"$\Lambda_v$ and $\Lambda_F$. Give the best bounds that hold for any parts with these "
+        r"constants."
     )
     p.say(sentences(NEURONS, bounds))
 
@@ -125,7 +124,7 @@ def layered(p: Problem, network: Network, names: list[str]) -> None:
     weights, c = given_weights(p, network, WEIGHTS), given_steepness(p, network.depth)
     layers = [
         [
-            (network.number(n, k), names[(n - 1) % len(names)], c[n - 1], row)
+            (network.number(n, k), names[(n - 1) % len(names)], c[n - 1], list(row))
             for k, row in enumerate(rows, 1)
         ]
         for n, rows in enumerate(weights, 1)
@@ -151,7 +150,7 @@ def layered(p: Problem, network: Network, names: list[str]) -> None:
     p.ask(composition(p, stages), default=len(stages) > 1)
 
 
-Row = tuple[int, str, Ref, Sequence[Ref]]
+Row = tuple[int, str, Ref, list[Ref]]
 """A neuron's number, activation, c and weights."""
 
 
@@ -162,8 +161,10 @@ def given_steepness(p: Problem, count: int) -> list[Ref]:
 
 
 def state_neurons(p: Problem, rows: list[Row]) -> None:
-    header = ["k", "f(s)", "c", *(f"w_{{k,{j}}}" for j in range(len(rows[0][3])))]
+    header = ["k", "f(s)", "c", *(f"w_{{k{j}}}" for j in range(len(rows[0][3])))]
     p.say(table(map(Math, header), ([k, Math(FORMULAS[f]), c, *w] for k, f, c, w in rows)))
+    if any(row[1] == "sin" for row in rows):
+        p.say(_("The sine takes radians."))
 
 
 def neuron_constants(p: Problem, rows: list[Row]) -> list[Ref]:
@@ -178,7 +179,11 @@ def neuron_constants(p: Problem, rows: list[Row]) -> list[Ref]:
         plain = as_expr(ACTIVATIONS[name].steepest)
         slope = plain / c if name == "softsign" else c / (1 / ACTIVATIONS[name].steepest)
         p.explain(
-            _(r"For $f(s) = %(f)s$, $\max|f'| = %(slope)s$.", f=Math(FORMULAS[name]), slope=slope)
+            _(
+                r"For $f(s) = %(f)s$, $\max|f'| = %(slope)s$.",
+                f=Math(FORMULAS[name]),
+                slope=symbol(slope),
+            )
         )
         slips = {
             mistakes.BIAS_IN_NORM: slope * norm(w),

@@ -1,10 +1,13 @@
 """Softmax probabilities, the cross-entropy and its gradient."""
 
+import itertools
+from collections.abc import Callable
 from random import Random
 
 from examgen.authoring import (
     ACTIVATIONS,
     WEIGHTS,
+    Expr,
     Field,
     InputError,
     Math,
@@ -15,6 +18,8 @@ from examgen.authoring import (
     Step,
     _,
     all_of,
+    any_of,
+    as_expr,
     between,
     cancelled,
     derivative,
@@ -31,6 +36,7 @@ from examgen.authoring import (
     sweep,
     table,
     total,
+    where,
 )
 
 NO_EXPONENTIAL = Mistake("no-exponential", _("You normalised the scores without exponentiating."))
@@ -90,7 +96,8 @@ def softmax(p: Problem, options: Softmax) -> None:
             _("A classifier gives one sample the scores (logits) $s_k$. Its targets are $t_k$."),
             table(map(Math, ["k", "s_k", "t_k"]), zip(classes, s, t, strict=True)),
         )
-    p.require(all_of(~equal(a, b) for n, a in enumerate(s) for b in [0, *s[:n]]), "scores differ")
+    alike = [equal(a, b) for a, b in itertools.combinations([as_expr(0), *s], 2)]
+    p.require(~any_of(alike), "the scores differ from each other and from 0")
     p.say(
         _(
             r"Softmax gives the probabilities $y_k = e^{s_k}/Z$ with $Z = \sum_j e^{s_j}$; do not "
@@ -100,15 +107,22 @@ def softmax(p: Problem, options: Softmax) -> None:
     )
 
     p.explain(_("Exponentiate the scores and add up. Dividing by the sum gives probabilities."))
-    z = p.step("Z", "Z", total(map(exp, s)), {NO_EXPONENTIAL: total(s)})
-    y = [
-        p.step(f"y_{k}", f"y_{{{k}}}", exp(a) / z, {NO_EXPONENTIAL: a / z, SIGMOIDS: sigmoid(a)})
+    powers = [
+        p.step(f"power_{k}", f"e^{{{a.tex}}}", exp(a), {NO_EXPONENTIAL: a})
         for k, a in zip(classes, s, strict=True)
     ]
+    z = p.step("Z", "Z", total(powers))
+    y = [
+        p.step(f"y_{k}", f"y_{{{k}}}", power / z, {SIGMOIDS: sigmoid(a)})
+        for k, a, power in zip(classes, s, powers, strict=True)
+    ]
+
+    def entropy(log: Callable[[Expr], Expr]) -> Expr:
+        return -total(where(goal, goal * log(share), 0) for goal, share in zip(t, y, strict=True))
+
     p.explain(_("Only a class whose target is not 0 adds to the cross-entropy."))
-    entropy = -dot(t, [ln(share) for share in y])
-    slips = {LOSS_SIGN: -entropy, mistakes.LOG10: -dot(t, [log10(share) for share in y])}
-    error = p.step("E", "E", entropy, slips)
+    slips = {LOSS_SIGN: -entropy(ln), mistakes.LOG10: entropy(log10)}
+    error = p.step("E", "E", entropy(ln), slips)
     p.ask(z, *y)
     p.ask(error, weight=2)
 
@@ -119,7 +133,7 @@ def softmax(p: Problem, options: Softmax) -> None:
         )
     )
     layer = [Step(out, ACTIVATIONS["softmax"].apply(a, s)) for out, a in zip(y, s, strict=True)]
-    chain = sweep([*layer, Step(error, entropy)])
+    chain = sweep([*layer, Step(error, -dot(t, [ln(share) for share in y]))])
     by_score = []
     for k, a, target in zip(classes, s, t, strict=True):
         slope = cancelled(chain[a], t)

@@ -42,6 +42,7 @@ def follow(
         }
         if any(_wrong(part, findings[name]).any() for name, part in asked.items()):
             _diagnose(steps, world, asked, findings)
+            _forgive_full_precision(steps, start, asked, findings, departed)
             _forgive_miscopies(steps, start, asked, findings, departed)
             _forgive_unboxed_slips(steps, world, asked, findings)
         refuse_trivial(steps, {name: leaves[name] for name in givens}, asked, findings, unit)
@@ -80,6 +81,20 @@ def _diagnose(
                 shift = np.abs(mistaken.results[name].value - world.results[name].value)
                 fits = _matches(part, mistaken, name, slack=1.5) & (shift > part.tolerance)
                 found[mistake] = fits | found.get(mistake, False)
+
+
+def _forgive_full_precision(
+    steps: Sequence[Step],
+    start: Rounding,
+    asked: Mapping[str, Asked],
+    findings: dict[str, Finding],
+    departed: Columns,
+) -> None:
+    """A student may write 0.0001 and carry the calculator's digits on, into a logarithm, say."""
+    own = {n: np.where(findings[n].follows, np.nan, a.typed) for n, a in asked.items()}
+    world = start.through(steps, own)
+    for name, part in asked.items():
+        _forgive(_wrong(part, findings[name]) & departed[name], part, findings[name], world, name)
 
 
 def _forgive_miscopies(

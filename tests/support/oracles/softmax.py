@@ -25,7 +25,7 @@ def solve(given, options, line, mistake=None):
     y = [line(f"y_{k}", share) for k, share in enumerate(shares, 1)]
     log, counted = math.log10 if mistake == "log10" else math.log, zip(targets, y, strict=True)
     counted = [(t, share) for t, share in counted if t]
-    if all(share > 0 for _, share in counted):
+    if mistake != "no-exponential" or all(share > 0 for _, share in counted):
         entropy = -sum(t * log(share) for t, share in counted)
         line("E", -entropy if mistake == "loss-sign" else entropy)
     for k, (t, share) in enumerate(zip(targets, y, strict=True), 1):

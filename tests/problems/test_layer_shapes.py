@@ -1,0 +1,72 @@
+import pytest
+from support.pinned import solved, values_of
+
+from examgen.errors import InputError
+
+
+# Stanford CS230 midterm, Spring 2021, question 3, i to vi. Its key gives 14 for the first
+# height, which is the answer to iv.
+@pytest.mark.parametrize(
+    ("kernel", "stride", "padding", "filters", "pooled", "height", "parameters"),
+    [
+        (3, 1, 0, 64, False, 126, 1792),
+        (5, 1, 2, 16, False, 128, 1216),
+        (2, 2, 0, 32, False, 64, 416),
+        (3, 1, 0, 64, True, 14, 75648),
+        (5, 1, 2, 16, True, 16, 14048),
+        (2, 2, 0, 32, True, 2, 8672),
+    ],
+)
+def test_the_cs230_midterm(kernel, stride, padding, filters, pooled, height, parameters):
+    layers = ["conv", "pool"] * 3 if pooled else ["conv"]
+    settings = {
+        "conv": {"kernel": kernel, "stride": stride, "padding": padding, "filters": filters},
+        "pool": {"kernel": 2, "stride": 2},
+    }
+    given = {"height": 128, "width": 128, "channels": 3}
+    for n, kind in enumerate(layers, 1):
+        given |= {f"{name}_{n}": value for name, value in settings[kind].items()}
+    found = values_of("layer-shapes", given, layers=layers)
+    assert found[f"height_{len(layers)}"] == found[f"width_{len(layers)}"] == height
+    assert found["total" if pooled else "parameters_1"] == parameters
+
+
+def test_sizes_and_the_field_are_those_of_windows_really_slid():
+    for given, found in solved("layer-shapes", count=30, layers=["conv", "pool", "conv"]):
+        # Each position holds the first and the last image row that it has seen.
+        seen = [(row, row) for row in range(int(given["height"]))]
+        for n in (1, 2, 3):
+            k, s, p = (int(given.get(f"{name}_{n}", 0)) for name in ("kernel", "stride", "padding"))
+            padded = [None] * p + seen + [None] * p
+            ends = [(padded[i], padded[i + k - 1]) for i in range(0, len(padded) - k + 1, s)]
+            seen = [first and last and (first[0], last[1]) for first, last in ends]
+            assert found[f"height_{n}"] == len(seen)
+        assert {last - first + 1 for first, last in filter(None, seen)} <= {found["field"]}
+
+
+def test_dense_layers_flatten_and_batch_norm_learns_two_numbers_a_channel():
+    given = {"height": 28, "width": 20, "channels": 1, "units_1": 100, "units_3": 10}
+    found = values_of("layer-shapes", given, layers=["dense", "batch-norm", "dense"])
+    assert [found[f"parameters_{n}"] for n in (1, 2, 3)] == [56100, 200, 1010]
+
+
+@pytest.mark.parametrize(
+    "layers", [["pool"], ["dense"], ["conv"] * 6, ["pool"] * 5, ["conv", "conv", "pool"] * 4]
+)
+def test_any_sensible_stack_can_be_drawn(layers):
+    sheets = solved("layer-shapes", count=20, layers=layers)
+    assert len({str(given) for given, _ in sheets}) == 20
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"given": {"stride_1": 0}}, "stride_1: it must be a whole number"),
+        ({"given": {"height": 7.5}}, "height: it must be a whole number"),
+        ({"given": {"height": 2, "kernel_1": 9}}, "kernel_1: the window is larger"),
+        ({"layers": ["dense", "conv"]}, "after a dense layer"),
+    ],
+)
+def test_senseless_stacks_are_refused(entry, cause):
+    with pytest.raises(InputError, match=cause):
+        solved("layer-shapes", **entry)

@@ -1,0 +1,26 @@
+"""One problem with pinned values, solved and marked."""
+
+from support.exams import edition_of
+
+from examgen.marking.examiner import mark_scripts
+from examgen.marking.marks import Script
+
+
+class Pinned:
+    def __init__(self, name, given, **options):
+        self.edition = edition_of({"type": name, "given": given, **options})
+        self.variant = self.edition.key.variants[0]
+        self.parts = {part.name: part for part in self.variant.problems[0].parts}
+
+    def values(self, *names):
+        floats = self.edition.problems[1].values.floats
+        return [floats[name].item(0) for name in names]
+
+    def answers(self, *names):
+        return [self.parts[name].answer for name in names]
+
+    def mark(self, **typed):
+        """The marks of the typed parts, in order."""
+        script = Script(self.variant, {self.parts[n].id: str(text) for n, text in typed.items()})
+        marks = {m.key.name: m for m in mark_scripts(self.edition.key, [script])[0].parts}
+        return [marks[name] for name in typed]
