@@ -48,7 +48,7 @@ class Boundary(Options):
     inputs: int | None = Field(None, ge=2, le=4)
     """Inputs of the neuron: 2, or as many as are pinned. Only two give a plot."""
     samples: int | None = Field(None, ge=2, le=12)
-    """Points to classify: 4, or as many as are pinned. One of them lies on the boundary."""
+    """Points to classify: 4, or as many as are pinned. One lies on a slanted boundary."""
     vertical: bool = False
     """Whether the last weight is 0, so that the boundary is vertical."""
     sketch: bool = False
@@ -125,6 +125,9 @@ def boundary(p: Problem, options: Boundary) -> None:
     for n, point in enumerate(x, 1):
         s = p.step(f"s_{n}", f"s^{{({n})}}", dot(w, [1, *point]))
         slips = {mistakes.TIE_RULE: where(s >= 0, 0, 1), HALF_LEVEL: where(s > 0.5, 0, 1)}
+        if "inputs" in p.pins and not pinned:
+            # Few drawn lines would pass through a pinned point, and its class would be known.
+            del slips[mistakes.TIE_RULE]
         classes.append(p.step(f"class_{n}", "", where(s > 0, 0, 1), slips, shown=False))
         p.ask_choice(classes[-1], _("Sample %(sample)s", sample=n), names)
     in_a = [1 - chosen for chosen in classes]
@@ -151,12 +154,13 @@ def weights(rng: Random, last: int, size: int) -> list[float]:
 
 
 def points(rng: Random, w: list[float], last: int, count: int) -> list[list[float]]:
-    """One on the boundary. That one is of class B, so the others lean to A."""
-    rows, tie = [], rng.randrange(count)
+    """One lies on the boundary, unless that gives c away. It is of class B, so more lean to A."""
+    tied = last > 1
+    rows, tie = [], rng.randrange(count) if tied else None
     for n in range(count):
         row: list[float] = [*rng.choices(range(-3, 4), k=len(w) - 1)]
         rest = w[0] + sum(w[j] * row[j - 1] for j in range(1, last))
-        in_a = rng.random() * 2 * (count - 1) < count
+        in_a = rng.random() * 2 * (count - tied) < count
         away = rng.choice([1, 1.5, 2, 2.5, 3]) * (1 if in_a == (w[last] > 0) else -1)
         row[last - 1] = round(-rest / w[last], 2) + away * (n != tie)
         rows.append(row)

@@ -37,7 +37,7 @@ class PerceptronRule(Options):
 
 @problem_type("perceptron-rule", _("The perceptron rule"))
 def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
-    """The weighted input, the output and the weights at each presentation, with one tie or more."""
+    """The weighted input, the output and the weights at each presentation, ties included."""
     size = options.inputs or p.width("inputs") or p.width("weights", less=1) or 2
     samples = p.count(options.samples, 4, "inputs", "targets")
     turns = options.presentations or samples
@@ -71,7 +71,7 @@ def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
 
     p.explain(_("A right output leaves the weights alone, because then $t - y = 0$."))
     rows: list[list[Term]] = []
-    misses = []
+    misses, zeros = [], []
     for k in range(1, turns + 1):
         n = (k - 1) % samples
         x: list[Term] = [1, *inputs[n]]
@@ -94,13 +94,15 @@ def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
             )
             for j, old in enumerate(w)
         ]
-        p.ask(s, weight=3)
+        p.ask(s, weight=2)
         p.ask(y, count=True)
         p.ask(*w)
         rows.append([k, *inputs[n], t, s, y, *w])
         misses.append(~equal(t, y))
+        zeros.append(total(equal(value, 0) for value in [s, *w]))
     p.require(total(misses) >= min(turns // 2, 4), "the weights change often")
     p.require(total(misses) < turns, "some output is right")
+    p.require(total(zeros) <= max(1, turns - 3), "few answers are 0")
 
     p.explain(_("The table sums up the presentations, with the weights after each."))
     letters = [*(f"x_{j}" for j in range(1, size + 1)), "t", "s", "y"]

@@ -59,11 +59,7 @@ def scaling(p: Problem, options: Scaling) -> None:
     pinned = p.width("inputs") or p.width("weights", less=1) or p.height("input_ranges")
     axes = range(1, (options.inputs or pinned or 2) + 1)
     network = Network((len(axes), 1), (ACTIVATIONS["sigmoid"],), "single")
-    x = p.given("inputs", [f"x_{j}" for j in axes], range(6, 31))
-    ends = [[rf"x_{j}^{{\min}}", rf"x_{j}^{{\max}}"] for j in axes]
-    ranges = p.given("input_ranges", ends, lambda rng, v: [around(rng, n, 5) for n in v[x]])
-    t = p.given("target", "t", range(60, 300, 10))
-    limits = p.given("target_range", [r"t^{\min}", r"t^{\max}"], lambda r, v: around(r, v[t], 50))
+    x, t, ranges, limits = given_sample(p, axes)
     w = p.given("weights", network.weight_symbols(1)[0], WEIGHTS)
     quantities = list(zip([*x, t], [*ranges, limits], strict=True))
     for key, rows in (("input_ranges", ranges), ("target_range", [limits])):
@@ -140,6 +136,32 @@ def scaling(p: Problem, options: Scaling) -> None:
         return [plot.figure(said)]
 
     p.explain(said, Varying(picture))
+
+
+def given_sample(p: Problem, axes: range) -> tuple[list[Ref], Ref, list[list[Ref]], list[Ref]]:
+    """The inputs, the target and their ranges. Whichever is pinned, the other fits it."""
+    symbols, ends = (
+        [f"x_{j}" for j in axes],
+        [[rf"x_{j}^{{\min}}", rf"x_{j}^{{\max}}"] for j in axes],
+    )
+    if "input_ranges" in p.pins:
+        ranges = p.given("input_ranges", ends, [0])
+        x = p.given("inputs", symbols, lambda rng, v: [inside(rng, *row) for row in v[ranges]])
+    else:
+        x = p.given("inputs", symbols, range(6, 31))
+        ranges = p.given("input_ranges", ends, lambda rng, v: [around(rng, n, 5) for n in v[x]])
+    bounds = [r"t^{\min}", r"t^{\max}"]
+    if "target_range" in p.pins:
+        limits = p.given("target_range", bounds, [0])
+        t = p.given("target", "t", lambda rng, v: inside(rng, *v[limits]))
+    else:
+        t = p.given("target", "t", range(60, 300, 10))
+        limits = p.given("target_range", bounds, lambda rng, v: around(rng, v[t], 50))
+    return x, t, ranges, limits
+
+
+def inside(rng: Random, low: float, high: float) -> float:
+    return low + (high - low) * rng.randrange(1, 20) / 20
 
 
 def around(rng: Random, value: float, unit: int) -> list[float]:

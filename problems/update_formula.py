@@ -1,5 +1,6 @@
 """Update formulas in symbols, for a network that differs from sheet to sheet."""
 
+import math
 from collections.abc import Callable
 from functools import cache
 from random import Random
@@ -57,10 +58,10 @@ class UpdateFormula(Options):
 def update_formula(p: Problem, options: UpdateFormula) -> None:
     """Typed formulas: an output weight's change, a hidden weight's, and a derivative."""
     for shape in map(Network.parse, options.topologies):
-        if shape.depth not in (2, 3) or max(shape.sizes) > 4 or sum(shape.sizes[1:]) > 9:
+        if shape.depth not in (2, 3) or max(shape.sizes) > 4 or math.prod(shape.sizes[2:]) > 4:
             raise InputError(
                 f"topologies: {shape.topology} should have 1 or 2 hidden layers, at most 4 inputs "
-                "or neurons a layer, and at most 9 neurons."
+                "or neurons a layer, and at most 4 paths from a hidden neuron to the outputs."
             )
     topology = p.pick("topology", options.topologies)
     hidden, output = p.pick("hidden", options.hidden), p.pick("output", options.output)

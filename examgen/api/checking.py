@@ -133,7 +133,9 @@ def _mark(edition: Edition, found: Check) -> None:
     blind = {}
     for part in key.variants[0].problems[0].parts:
         blind[part.id], count = Counter(sheet[part.id] for sheet in answers).most_common(1)[0]
-        if count > _GUESSABLE * len(answers) and part.kind != "open":
+        # One box of a witness earns nothing by itself.
+        alone = part.kind != "open" and key.worksheets[0].rules[part.name].valid is None
+        if count > _GUESSABLE * len(answers) and alone:
             found.guessable.append(f"{part.name} is {blind[part.id]} in {count / len(answers):.0%}")
     sheets = mark_scripts(key, [Script(variant, blind) for variant in key.variants])
     found.blind_score = float(sum(s.points / s.max_points for s in sheets) / len(sheets))

@@ -23,9 +23,9 @@ INPUTS = [-2, -1.5, -0.8, -0.5, 0.4, 0.5, 0.8, 1.5, 2]
 def pinned_topology(problem: Problem) -> str:
     """That of the pinned weights, or else two hidden neurons between the pinned samples' sizes."""
     layers, inputs = problem.pins.get("weights"), problem.width("weights", less=1)
-    if isinstance(layers, list) and layers and all(isinstance(rows, list) for rows in layers):
-        sizes = [len(rows) if rows and isinstance(rows[0], list) else 1 for rows in layers]
-        return "-".join(map(str, [inputs, *sizes]))
+    if isinstance(layers, list) and inputs and all(r and isinstance(r, list) for r in layers):
+        sizes = [len(rows) if isinstance(rows[0], list) else 1 for rows in layers]
+        return "-".join(map(str, [inputs, *(sizes or [1])]))
     rows = problem.pins.get("targets")
     nested = isinstance(rows, list) and rows and isinstance(rows[0], list)
     return f"{problem.width('inputs') or 2}-2-{problem.width('targets') if nested else 1}"

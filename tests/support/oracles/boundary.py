@@ -6,9 +6,8 @@ CASES = [{}, {"decimals": 2}, {"vertical": True}, {"inputs": 3, "samples": 6}]
 
 
 def mistakes(options):
-    return ["lost-minus", "half-level", "tie-rule"] + ["inverted-slope"] * (
-        "vertical" not in options
-    )
+    slanted = [] if options.get("vertical") else ["tie-rule", "inverted-slope"]
+    return ["lost-minus", "half-level", *slanted]
 
 
 def solve(given, options, line, mistake=None):

@@ -1,5 +1,7 @@
 """The forward pass and the error."""
 
+import math
+
 from support.oracles.backprop import Working, shape
 
 CASES = [
@@ -30,4 +32,6 @@ def solve(given, options, line, mistake=None):
         network.forward(given["weights"], x, (n,) * several)[1][-1]
         for n, x in enumerate(given["inputs"], 1)
     ]
-    line("E", network.error(outputs))
+    if math.isnan(error := network.error(outputs)) and not mistake:
+        raise ValueError("a negative output has no logarithm")
+    line("E", error)

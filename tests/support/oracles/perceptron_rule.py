@@ -4,7 +4,7 @@ from fractions import Fraction
 
 CASES = [
     {},
-    {"decimals": 1},
+    {"decimals": 2},
     {"inputs": 3, "samples": 3, "presentations": 6},
     {"given": {"tie": 1}},
 ]

@@ -3,7 +3,7 @@
 CASES = [
     {},
     {"topologies": ["2-2-1", "3-4-1"], "hidden": ["relu", "sin"], "output": ["linear"]},
-    {"topologies": ["2-3-3-2"], "hidden": ["softsign", "tanh"], "loss": "mse"},
+    {"topologies": ["2-3-2-2"], "hidden": ["softsign", "tanh"], "loss": "mse"},
     {"loss": "sse"},
 ]
 SLOPES = {

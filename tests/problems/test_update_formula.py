@@ -1,0 +1,72 @@
+import itertools
+
+import pytest
+from support.pinned import Pinned
+
+from examgen.errors import InputError
+from examgen.networks.change_formulas import change_formulas
+from examgen.reading.equivalence import equivalent
+
+GIVEN = {"hidden": "sigmoid", "output": "sigmoid", "output_weight": [3, 0], "hidden_weight": [2, 1]}
+
+
+@pytest.fixture(scope="module")
+def sheet():
+    given = GIVEN | {"curve": "sigmoid", "factor": 2, "steepness": 3}
+    return Pinned("update-formula", given, topologies=["2-2-1"])
+
+
+@pytest.mark.parametrize(
+    ("part", "text"),
+    [
+        ("dw_output", "ε(t−y3)y3(1−y3)"),
+        ("dw_output", "-eps (y_3 - t_3) exp(-s3)/(1+exp(-s3))^2"),
+        ("dw_hidden", "eps (t-y3) y3 (1-y3) w32 y2 (1-y2) x1"),
+        ("dw_hidden", "eps (t-y3) y3 (1-y3) w32 y2 sigmoid(-w20-w21 x1-w22 x2) x1"),
+        ("derivative", "3y(1-y/2)"),
+        ("derivative", "6 e^(-3s)/(1+e^(-3s))^2"),
+    ],
+)
+def test_every_right_form_passes(sheet, part, text):
+    assert sheet.mark(**{part: text})[0].verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("part", "text"),
+    [
+        ("dw_hidden", "eps delta2 x1"),
+        ("dw_hidden", "dw21"),
+        ("dw_hidden", "-eps dE/dw21"),
+        ("dw_hidden", "eps (t-y3) y3 (1-y3) w31 y2 (1-y2) x1"),
+        ("dw_output", "0"),
+        ("derivative", "y"),
+        ("derivative", "y'"),
+        ("derivative", "6 y (1-y)"),
+    ],
+)
+def test_restatements_and_near_misses_earn_nothing(sheet, part, text):
+    assert sheet.mark(**{part: text})[0].points == 0
+
+
+@pytest.mark.parametrize("name", ["linear", "sigmoid", "tanh", "relu", "sin", "softsign"])
+def test_the_largest_networks_have_keys_and_mistakes_that_can_be_read(name):
+    for topology, source in itertools.product(["4-4-4", "4-4-4-1", "4-4-2-2", "4-4-1-4"], [0, 4]):
+        formulas = change_formulas(topology, name, name, "mse")
+        key = formulas.key(formulas.change(1, 1, source))
+        for mistake, text in key.mistakes.items():
+            assert not equivalent(key.answer, text, key.variables, key.definitions), mistake.id
+
+
+@pytest.mark.parametrize(
+    ("given", "options", "cause"),
+    [
+        ({"hidden_weight": [9, 1]}, {}, "hidden_weight"),
+        ({"output_weight": [1, 1]}, {}, "output_weight"),
+        ({"topology": "9-9-9"}, {}, "given.topology"),
+        ({"hidden": 7}, {}, "given.hidden"),
+        ({}, {"topologies": ["2-1"]}, "hidden layers"),
+    ],
+)
+def test_what_does_not_exist_is_refused(given, options, cause):
+    with pytest.raises(InputError, match=cause):
+        Pinned("update-formula", given, **options)
