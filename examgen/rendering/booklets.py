@@ -2,12 +2,21 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from string import ascii_uppercase
+from typing import TypeAlias
 
-from examgen.document.blocks import Block, Heading, Line, Paragraph, Varying, for_variant, table
+from examgen.document.blocks import (
+    Block,
+    Box,
+    Heading,
+    Line,
+    Paragraph,
+    Varying,
+    for_variant,
+    table,
+)
 from examgen.document.inline import Inline, Math, sentences
 from examgen.document.values import Slot, Values
 from examgen.exam.edition import Edition, Sheet
@@ -24,6 +33,9 @@ _LONGEST_RUNNING_TITLE = 60
 # Millimetres of working space: for each line of the solution, and the bounds for a problem.
 _ROOM_A_LINE, _LEAST_ROOM, _MOST_ROOM = 6.0, 35.0, 700.0
 _WIDEST_KEY_LABEL = 24.0
+
+_Stretch: TypeAlias = str | Callable[[int], str]
+"""Text with slots that serves every row, or a function from a row to its finished text."""
 
 
 def running_title(exam: Exam, kind: Inline) -> Text:
@@ -150,14 +162,14 @@ class _Problem:
         task, pieces = self._task, self._renderer.pieces
         points = _("Points: %(points)s", points=shown_points(exact(task.entry.points)))
         stretches = [pieces([Section(problem_title(task.number, task.title), points)])]
-        shown = [*stretches, *self._blocks(task.problem.question)]
+        shown = [*stretches, *self._blocks(task.problem.question, kept=True)]
         if solution:
             working = task.problem.solution
             shown += self._blocks([Heading(_("Solution")), *working] if working else [])
             shown += [pieces([Heading(_("Answers"))]), *self._key()]
         else:
             shown += [self._boxes(), pieces(self._space())]
-        joined_up: list[str | Callable[[int], str]] = []
+        joined_up: list[_Stretch] = []
         for fixed, group in itertools.groupby(shown, lambda stretch: isinstance(stretch, str)):
             joined_up += ["".join(map(str, group))] if fixed else group
         fill = self._fill
@@ -165,8 +177,10 @@ class _Problem:
             [fill(text, row) if isinstance(text, str) else text(row) for text in joined_up]
         )
 
-    def _blocks(self, blocks: Sequence[Block]) -> Iterator[str | Callable[[int], str]]:
-        laid_out = lru_cache(maxsize=512)(lambda b: self._renderer.pieces(self._fitter.pieces(b)))
+    def _blocks(self, blocks: Sequence[Block], *, kept: bool = False) -> Iterator[_Stretch]:
+        @lru_cache(maxsize=512)
+        def laid_out(shown: tuple[Block, ...]) -> str:
+            return self._renderer.pieces(self._fitter.pieces(shown, kept=kept))
 
         def varying(block: Block) -> Callable[[int], str]:
             variant = self._solved.values.variant
@@ -175,7 +189,7 @@ class _Problem:
         for varies, group in itertools.groupby(blocks, lambda block: isinstance(block, Varying)):
             yield from map(varying, group) if varies else [laid_out(tuple(group))]
 
-    def _boxes(self) -> str | Callable[[int], str]:
+    def _boxes(self) -> _Stretch:
         def laid_out(row: int) -> str:
             return self._renderer.pieces(self._fitter.answers(self._solved.boxes(row)))
 
@@ -191,7 +205,7 @@ class _Problem:
             room = min(max(lines * _ROOM_A_LINE, _LEAST_ROOM), _MOST_ROOM)
             yield Space(round(room * 0.7), round(room * 0.3))
 
-    def _key(self) -> Iterator[str | Callable[[int], str]]:
+    def _key(self) -> Iterator[_Stretch]:
         parts, boxes = self._task.problem.parts, self._solved.boxes(0)
 
         def tabled(index: int) -> bool:
@@ -223,20 +237,35 @@ class _Problem:
         part, part_id = self._task.problem.parts[index], self._task.part_ids[index]
         points = _("Points: %(points)s", points=shown_points(self._task.part_points[index]))
 
+        _id, _label, number, tolerance, _points = self._key_row(index, "")
+        fixed = None if part.varies else part.box(part_id, self._solved.values.variant(0))
+        known: dict[tuple[Box | None, str], str] = {}
+
         def item(row: int) -> str:
-            box = part.box(part_id, self._solved.values.variant(row))
+            box = fixed or part.box(part_id, self._solved.values.variant(row))
             key = self._solved.keys[row].parts[index]
-            _id, _label, number, tolerance, _points = self._key_row(index, "")
+            case = (None if fixed else box, "" if part.kind == "number" else key.answer)
+            if case not in known:
+                known[case] = laid_out(box, key)
+            return self._fill(known[case], row)
+
+        def laid_out(box: Box, key: KeyPart) -> str:
             answer: Inline = sentences(number, tolerance)
             if part.valid is not None:
                 answer = _("for example %(value)s", value=number)
             elif part.kind != "number":
                 answer = _worded_answer(key, box.options)
-            first = Item(part_id, box.label, points)
-            items = [replace(first, continued=True), Item("", answer)] if answer else [first]
-            return self._fill(self._renderer.pieces(items), row)
+            if part.kind == "number":
+                return self._renderer.piece(Item(part_id, labelled(box.label, answer), points))
+            items = [Item(part_id, box.label, points, continued=bool(answer))]
+            items += [Item("", answer)] if answer else []
+            return self._renderer.pieces(items)
 
         return item
+
+
+def labelled(label: Inline, answer: Inline) -> Text:
+    return Text("%(label)s: %(answer)s", (("label", label), ("answer", answer)))
 
 
 def _worded_answer(key: KeyPart, options: Sequence[Inline]) -> Inline:

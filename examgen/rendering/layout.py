@@ -16,7 +16,7 @@ TEXT_WIDTH = 170.0
 """Like every length here, in millimetres."""
 _LETTER, _CELL_GAP, _WIDEST_PROSE, _MOST_ROWS = 1.9, 4.0, 70.0, 24
 # The room for a number's label with three, two and one boxes in a row.
-_LABEL_ROOM = {3: 19.0, 2: 46.0, 1: 130.0}
+_LABEL_ROOM = {3: 18.0, 2: 45.0, 1: 130.0}
 
 _SCRIPT = re.compile(r"[_^](?:\{([^{}]*)\}|(\w))")
 _UNSEEN = re.compile(r"\\(?:text|math\w+|operatorname|hat|bar|left|right|frac)\b|[{}\s\x1f]")
@@ -29,6 +29,11 @@ class Section:
 
     title: Inline
     aside: Inline
+
+
+@dataclass(frozen=True)
+class Total:
+    text: Inline
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,8 @@ class Gallery:
     """Tables and figures side by side."""
 
     items: tuple[Grid | Figure, ...]
+    kept: bool = False
+    """Whether it belongs on one page with what follows."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,7 @@ class Item:
 
 
 Piece: TypeAlias = (
-    Paragraph | Heading | Line | Section | Bullet | Identity | Gallery
+    Paragraph | Heading | Line | Section | Total | Bullet | Identity | Gallery
     | Fields | Choice | Panel | Space | Item
 )  # fmt: skip
 
@@ -126,11 +133,12 @@ class Fitter:
     digits: Callable[[Slot], int] = lambda slot: 7
     """The length of the longest number that fills a slot."""
 
-    def pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
+    def pieces(self, blocks: Iterable[Block], *, kept: bool = False) -> Iterator[Piece]:
         """None of the blocks may be `Varying`."""
         for shown, group in itertools.groupby(blocks, lambda b: isinstance(b, Table | Figure)):
             if shown:
-                yield from _side_by_side(item for block in group for item in self._items(block))
+                items = (item for block in group for item in self._items(block))
+                yield from (Gallery(row, kept) for row in _side_by_side(items))
             else:
                 yield from (b for b in group if isinstance(b, Paragraph | Heading | Line))
 
@@ -224,12 +232,12 @@ def _column_groups(widths: Sequence[float]) -> list[list[int]]:
     return [[0]]
 
 
-def _side_by_side(items: Iterable[Grid | Figure]) -> Iterator[Gallery]:
+def _side_by_side(items: Iterable[Grid | Figure]) -> Iterator[tuple[Grid | Figure, ...]]:
     row: list[Grid | Figure] = []
     for item in items:
-        if row and sum(other.width + 6 for other in row) + item.width > TEXT_WIDTH:
-            yield Gallery(tuple(row))
+        if row and sum(other.width + 8 for other in row) + item.width > TEXT_WIDTH:
+            yield tuple(row)
             row = []
         row.append(item)
     if row:
-        yield Gallery(tuple(row))
+        yield tuple(row)

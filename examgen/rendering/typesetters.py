@@ -19,7 +19,7 @@ from examgen.rendering.typst_math import quoted
 # What templates/latex/document.j2 loads, by the Debian package that has it.
 _TEX_FILES = {
     "texlive-latex-base": ("article.cls", "amsmath.sty", "amssymb.sty", "cmmi10.pfb"),
-    "lmodern": ("ec-lmr10.tfm", "ec-lmbx10.tfm", "ts1-lmr10.tfm", "lmr10.pfb", "lmbx10.pfb"),
+    "lmodern": ("ec-lmr10.tfm", "ec-lmbx10.tfm", "rm-lmr10.tfm", "lmr10.pfb", "lmbx10.pfb"),
 }
 _CYRILLIC_FILES = {
     "texlive-lang-cyrillic": ("t2aenc.def", "larm1000.tfm", "labx1000.tfm"),
@@ -103,7 +103,7 @@ class Pdflatex(Typesetter):
 
 
 class Typst(Typesetter):
-    batch_size = 150_000
+    batch_size = 250_000
 
     def __init__(self, renderer: PagedRenderer, characters: Collection[str]) -> None:
         self.renderer = renderer
@@ -129,6 +129,9 @@ class Typst(Typesetter):
             line = re.search(r":(\d+):\d+", error.diagnostic)
             number = int(line[1]) if line else 0
             raise _failure("Typst", self.renderer, source, number, error.message) from None
+        # Typst remembers its last ten documents. Empty ones push the large ones out sooner.
+        for _ in range(3):
+            typst.compile(b"", font_paths=self._fonts)
         # Each booklet starts at page 1 and has a blank page after it, needed or not.
         labels = page_labels(pdf)
         starts = [index for index, label in enumerate(labels) if label == "1"] + [len(labels)]

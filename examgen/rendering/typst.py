@@ -11,6 +11,10 @@ from examgen.rendering.typst_math import quoted, typst_math
 
 _PLAIN = re.compile(r"[^\W\d_][^\W_]*(?:,? [^\W_]+)*")
 
+_BARE_NUMBER = re.compile(r"(-|\\pm |)(?:(\d+)|\\text\{(QZ\d+QZ)\})")
+_SIGNS = {"": "", "-": "−", "\\pm ": "±"}
+_TALL = re.compile(r"(frac|mat|vec|sqrt|root|limits|brace)\(|[∑∏∫]")
+
 
 class TypstRenderer(PagedRenderer):
     folder = "typst"
@@ -18,20 +22,24 @@ class TypstRenderer(PagedRenderer):
 
     def __init__(self, language: Language, own_templates: FilePath | None = None) -> None:
         super().__init__(language, own_templates)
-        self.jinja.filters["drawn"] = _drawn
+        self.jinja.filters |= {"drawn": _drawn, "transposed": lambda rows: zip(*rows, strict=True)}
+        self.jinja.tests["tall"] = _TALL.search
 
     def literal(self, words: str) -> str:
         # Within a string nothing is markup, and the semicolon ends the code.
         return words if not words or _PLAIN.fullmatch(words) else f"#{quoted(words)};"
 
     def math(self, tex: str) -> str:
+        # A bare number looks the same as text, which Typst sets faster.
+        if bare := _BARE_NUMBER.fullmatch(tex):
+            return _SIGNS[bare[1]] + (bare[2] or bare[3])
         stretches = typst_math(self.noted(tex))
         gaps = (" " if stretch.startswith("\\=") else "#gap;" for stretch in stretches[1:])
         return "".join(f"{gap}${s}$" for gap, s in zip(["", *gaps], stretches, strict=False))
 
     def number(self, digits: str, bracket: bool) -> str:
         unsigned = digits.removeprefix("-")
-        text = "−" * (unsigned != digits) + (quoted(unsigned) if "," in digits else unsigned)
+        text = "−" * (unsigned != digits) + (f'#"{unsigned}";' if "," in digits else unsigned)
         return rf"\({text}\)" if bracket else text
 
 
