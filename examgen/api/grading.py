@@ -1,7 +1,5 @@
 """`grade`: answers become marks, a review list, gradebook files, feedback and a report."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 import shutil
@@ -9,7 +7,6 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import mean, median
-from typing import TYPE_CHECKING
 
 from examgen.exam.codes import LENGTH
 from examgen.exam.folder import KEY, SOURCE, locked, open_key, staged
@@ -20,9 +17,7 @@ from examgen.exchange.results import MARKS_CSV, MARKS_XLSX, REVIEW_CSV, Results,
 from examgen.exchange.writing import decimal
 from examgen.language import load_language
 from examgen.marking.marks import SheetMark
-
-if TYPE_CHECKING:
-    from examgen.rendering.engines import Engine, Progress
+from examgen.rendering.engines import Engine, Progress
 
 RESULTS, REPORT, FEEDBACK = "results", "report.html", "feedback"
 _FILES = (MARKS_XLSX, MARKS_CSV, REVIEW_CSV, MOODLE, CANVAS, REPORT, FEEDBACK)

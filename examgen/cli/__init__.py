@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,8 @@ from examgen.errors import InputError
 def main() -> None:
     # Arrays here are too small for threads to pay for starting them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A class is a million small objects without cycles. Searching them often costs a quarter.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     from examgen.cli.commands import app

@@ -22,14 +22,14 @@ _SPLIT_NUMBER = re.compile(r"[-−]?[0-9]+,[0-9]+").fullmatch
 def read_answers(path: Path, key: Key, language: Language) -> Intake:
     """The answers on every worksheet. A row without any is nobody's paper."""
     intake, register, skipped = Intake(), Register(key.variants), []
-    tables = read_tables(path, language)
+    tables, parts = read_tables(path, language), set(key.part_ids())
     for table in tables:
         header, rows = table.split(count_titles)
         if quiz := read_responses(table, key):
             quiz.waiting += [taken_by(Student(i.student)) for i in quiz.review if i.student]
             intake.extend(quiz)
             intake.is_quiz = True
-        elif header and any(map(part_title, header.cells)):
+        elif header and any(p and p[0] in parts for p in map(part_title, header.cells)):
             intake.extend(_Sheet(table.name, header, key, register).read(rows))
         else:
             skipped.append(table)
@@ -74,8 +74,6 @@ class _Sheet:
     def _check(self, key: Key) -> None:
         if "max_points" in self._header.cells:
             cause = "this is a table of marks, not of answers"
-        elif not self._columns:
-            cause = f"no title is a part of this exam, such as {key.part_ids()[0]}"
         elif self._code is None and not any(variant.student for variant in key.variants):
             cause = 'there is no column "code", and the sheets were built without a roster'
         elif self._code is None and self._people is None:
@@ -93,9 +91,7 @@ class _Sheet:
                 if len(columns) > 1:
                     cells[id], *others = dict.fromkeys(filter(None, map(row.cell, columns))) or [""]
                     if others:
-                        clashes[id] = f"two columns have this title, with {quoted(cells[id])} " + (
-                            f"and {quoted(others[0])}. The first was marked."
-                        )
+                        clashes[id] = f"{quoted(cells[id])} and {quoted(others[0])}"
             if self._overflows(row):
                 cause = (
                     "the row has more cells than there are titles. Put answers that have a comma "
@@ -106,8 +102,8 @@ class _Sheet:
             elif not any(cells.values()):
                 self._absent(row, student)
             elif paper := self._paper(row, student, cells):
-                for id, cause in clashes.items():
-                    paper.doubt(cause, id)
+                for id, both in clashes.items():
+                    paper.doubt(f"its two columns have {both}. The first was marked.", id)
                 self._check_parts(paper)
                 self._intake.papers.append(paper)
         return self._intake

@@ -6,7 +6,7 @@ from examgen.errors import InputError
 from examgen.exam.key import Key
 from examgen.exchange.tables import read_tables
 from examgen.exchange.titles import count_titles, find_titles
-from examgen.exchange.writing import workbook
+from examgen.exchange.writing import workbook, write_text
 from examgen.language import Language
 
 ANSWERS = "answers.xlsx"
@@ -28,8 +28,7 @@ def write_blank_answers(key: Key, path: Path) -> None:
         sheet.write_row(0, 0, _TITLES + parts, title)
         for row, variant in enumerate(key.variants, 1):
             for column, cell in enumerate((variant.code, variant.student, variant.name)):
-                if cell:
-                    sheet.write_string(row, column, cell, text)
+                write_text(sheet, row, column, cell, text)
             own = {part.id for problem in variant.problems for part in problem.parts}
             for column, part in enumerate(parts, len(_TITLES)):
                 sheet.write_blank(row, column, None, text if part in own else unused)

@@ -64,8 +64,9 @@ def find_people(header: list[str]) -> People | None:
 
 
 def is_footer(row: Row) -> bool:
-    """Whether the row sums up the others."""
-    return bool(_FOOTER(next(filter(None, row.cells))))
+    """Whether the row sums up the others, or only draws a line."""
+    first = next(filter(None, row.cells))
+    return bool(_FOOTER(first)) or not any(char.isalnum() for cell in row.cells for char in cell)
 
 
 def _tidy(cell: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from examgen.errors import InputError, UnreadableError
 from examgen.exam.edition import Student
 from examgen.exam.key import KeyVariant
-from examgen.exchange.columns import find_people
+from examgen.exchange.columns import find_people, is_footer
 from examgen.exchange.intake import ReviewItem
 from examgen.exchange.register import Register, quoted
 from examgen.exchange.review import date_cause, is_date
@@ -64,7 +64,7 @@ def read_overrides(path: Path, language: Language) -> list[Override]:
         people = find_people(header.cells) if header else None
         if not (header and {"part", "points"} <= titles.keys() and (people or "code" in titles)):
             raise InputError(f"{table.name}: the row of titles must be {', '.join(_TITLES)}.")
-        for row in rows:
+        for row in (row for row in rows if not is_footer(row)):
             code, part, points, comment = (
                 row.cell(titles.get(title)) for title in ("code", "part", "points", "comment")
             )

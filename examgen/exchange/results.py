@@ -114,5 +114,11 @@ def _parts(results: Results) -> list[list[Cell]]:
 
 def _review(results: Results) -> list[list[Cell]]:
     rows: list[list[Cell]] = [["file", "row", "code", "student", "part", "cause"]]
-    rows += ([i.file, i.row, i.code, i.student, i.part, i.cause] for i in results.review)
+    for item in results.review:
+        # Both may hold a path, which outside a UTF-8 locale comes as undecoded bytes.
+        file, cause = (
+            text.encode(errors="surrogateescape").decode(errors="replace")
+            for text in (item.file, item.cause)
+        )
+        rows.append([file, item.row, item.code, item.student, item.part, cause])
     return rows

@@ -20,6 +20,7 @@ _DATE = re.compile(
     r"|[0-9]{1,4}([-./]) ?[0-9]{1,2}\1 ?[0-9]{2,4})(?:[ T][0-9:]{4,8})?",
     re.IGNORECASE,
 ).fullmatch
+_ACCOUNTING = re.compile(r"\([0-9]+[.,][0-9]+\)").fullmatch
 _DAY_NUMBERS = range(45_000, 55_000)
 """How spreadsheets count the days from 2023 to 2050, and show a date that lost its format."""
 
@@ -109,6 +110,8 @@ def _damage(mark: PartMark) -> str | None:
     typed, key = mark.typed, mark.key
     if is_date(typed):
         return date_cause(typed)
+    if key.kind == "number" and (key.value or 0) < 0 and _ACCOUNTING(typed):
+        return f"{quoted(typed)} may be a negative number in a spreadsheet's accounting format."
     whole = typed.removeprefix("-")
     if key.kind != "number" or not (whole.isascii() and whole.isdigit() and 3 < len(whole) < 16):
         return None

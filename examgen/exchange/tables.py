@@ -13,17 +13,15 @@ from itertools import islice
 from pathlib import Path
 
 from examgen.errors import InputError, placed
+from examgen.exchange.table_limits import MAX_BYTES, MAX_CELL_LENGTH, check_size, check_unpacked
 from examgen.exchange.titles import count_titles
 from examgen.language import Language
 
-MAX_BYTES, MAX_UNPACKED_BYTES = 100_000_000, 300_000_000
-MAX_ROWS, MAX_CELLS, MAX_CELL_LENGTH = 50_000, 5_000_000, 1_000_000
 HEADER_WITHIN = 30
 """How many rows with text may stand above the titles."""
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE).match
-_FAR_CELL = re.compile(rb'<c r="([A-Z]{2,3}|[A-Z](?=[0-9]{4}))([0-9]+)"[^>]*(?<!/)>').finditer
 
 
 class DateCell(str):
@@ -85,16 +83,8 @@ def _kept(rows: Iterable[Row]) -> list[Row]:
         cells += len(row.cells) + 1
         if any(row.cells):
             kept.append(row)
-        _check_size(len(kept), cells)
+        check_size(len(kept), cells)
     return kept
-
-
-def _check_size(rows: int, cells: int) -> None:
-    if rows > MAX_ROWS or cells > MAX_CELLS:
-        raise InputError(
-            f"a table may have at most {MAX_ROWS:,} rows and {MAX_CELLS:,} cells. "
-            "If it looks smaller, delete stray cells far below it or to its right."
-        )
 
 
 def _text_rows(data: bytes, language: Language) -> Iterator[Row]:
@@ -148,11 +138,11 @@ def _worksheets(data: bytes) -> list[tuple[str, list[Row]]]:
 
     try:
         if data.startswith(_ZIP):
-            _check_unpacked(data)
+            check_unpacked(data)
         book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)), []
         for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            _check_size(0, sheet.total_height * sheet.total_width)
+            check_size(0, sheet.total_height * sheet.total_width)
             values: Sequence[Sequence[object]] = sheet.to_python(
                 skip_empty_area=False, preserve_errors=True
             )
@@ -164,21 +154,6 @@ def _worksheets(data: bytes) -> list[tuple[str, list[Row]]]:
             "Save it again as xlsx or CSV."
         ) from None
     return sheets
-
-
-def _check_unpacked(data: bytes) -> None:
-    """The reader makes room for the whole rectangle up to the farthest cell, so look first."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(f"a workbook may unpack to at most {MAX_UNPACKED_BYTES:,} bytes.")
-        for name in (n for n in archive.namelist() if n.startswith("xl/worksheets/")):
-            height, letters = 0, b"A"
-            for cell in _FAR_CELL(archive.read(name)):
-                height = max(height, int(cell[2]))
-                if (len(cell[1]), cell[1]) > (len(letters), letters):
-                    letters = cell[1]
-            width = sum((x - 64) * 26**place for place, x in enumerate(reversed(letters)))
-            _check_size(0, height * max(width, 26))
 
 
 def _as_text(value: object) -> str:

@@ -27,6 +27,12 @@ def workbook(path: Path) -> Iterator[Any]:
     path.write_bytes(data.getvalue())
 
 
+def write_text(sheet: Any, row: int, column: int, text: str | None, style: Any) -> None:
+    if text:
+        # xlsxwriter takes text between <r> and </r> for its own XML.
+        sheet.write_string(row, column, text + " " * text.endswith("</r>"), style)
+
+
 def write_xlsx(path: Path, sheets: dict[str, Sequence[Sequence[Cell]]]) -> None:
     """Each sheet's first row is its titles."""
     with workbook(path) as book:
@@ -42,8 +48,7 @@ def write_xlsx(path: Path, sheets: dict[str, Sequence[Sequence[Cell]]]) -> None:
             for number, row in enumerate(rows, 1):
                 for column, cell in enumerate(row):
                     if isinstance(cell, str):
-                        if cell:
-                            sheet.write_string(number, column, cell, text)
+                        write_text(sheet, number, column, cell, text)
                     elif cell is not None:
                         sheet.write_number(number, column, cell.numerator / cell.denominator)
 

@@ -1,6 +1,6 @@
 """What a student handed in, and the marks that it earned."""
 
-from collections import Counter
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -74,7 +74,6 @@ def as_points(stored: float) -> Fraction:
 
 def add_points(points: Iterable[Fraction]) -> Fraction:
     # Whole numerators add many times faster than fractions do.
-    numerators: Counter[int] = Counter()
-    for share in points:
-        numerators[share.denominator] += share.numerator
-    return sum((Fraction(top, bottom) for bottom, top in numerators.items()), Fraction(0))
+    ratios = [share.as_integer_ratio() for share in points]
+    common = math.lcm(*{bottom for _, bottom in ratios})
+    return Fraction(sum(top * (common // bottom) for top, bottom in ratios), common)

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 
 import openpyxl
 import pytest
@@ -57,7 +59,12 @@ def test_thresholds_are_exact(tmp_path, points, expected):
 def test_no_cell_is_a_formula_and_separators_follow_the_language(tmp_path):
     student = Student("+7", "=1+1", {"ID number": "7"})
     key = stored(tmp_path, NEURON | {"points": 7.5}, students=[student], language="de", title="=X")
-    graded(tmp_path, right(key.variants[0]), {"code": "@SUM(1)", "1a": "1"})
+    graded(
+        tmp_path,
+        right(key.variants[0]),
+        {"code": "@SUM(1)", "1a": "1"},
+        {"code": "<r><</r>", "1a": "1"},
+    )
     results = tmp_path / "results"
     assert saved_rows(results / "marks.csv", ";")[1][1:5] == ["'+7", "'=1+1", "final", "7,5"]
     assert saved_rows(results / "review.csv", ";")[1][2] == "'@SUM(1)"
@@ -127,6 +134,13 @@ def test_feedback_is_filed_apart_and_kept_only_while_it_is_true(tmp_path):
     notes = graded(tmp_path, *rows[:2], right(two, id="9", _1a="77")).notes
     assert not feedback.exists()
     assert "feedback was removed" in notes[-1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there may a path be any bytes")
+def test_a_path_in_another_encoding_reaches_the_review_list(tmp_path):
+    row = right(stored(tmp_path).variants[0], _1a="?")
+    grade(tmp_path, save(tmp_path / os.fsdecode(b"\xe8.csv"), [row]), pdf="none")
+    assert saved_rows(tmp_path / "results/review.csv")[1][0].endswith("\ufffd.csv")
 
 
 def test_a_wrong_folder_is_named_and_not_created(tmp_path):

@@ -94,6 +94,12 @@ def test_a_dropped_decimal_mark_is_not_a_wrong_answer(mark, sheets):
     assert "decimal mark" in item.cause
 
 
+def test_brackets_may_be_a_minus_sign(mark, sheets):
+    part = next(part for part in sheets[0].problems[0].parts if part.value < 0)
+    (item,) = mark(right(sheets[0]) | {part.id: f"({-part.value:.4f})"}).review
+    assert "accounting" in item.cause
+
+
 @pytest.mark.parametrize("slip", [lambda c: c[:-1], lambda c: "0" + c[1:], lambda c: c + "X"])
 def test_a_mistyped_code_gets_a_suggestion_and_its_student_is_not_absent(mark, sheets, slip):
     grading = mark(right(sheets[0]), right(sheets[1], code=slip(sheets[1].code)))
@@ -164,7 +170,7 @@ def test_hand_ins_and_the_answers_file_are_both_used(tmp_path, sheets):
     [
         ({"code": "A", "x": "1"}, "no row of titles"),
         ({"who": "A", "1a": "1"}, 'no column "code" or "student"'),
-        ({"code": "A", "7z": "1"}, "no title is a part"),
+        ({"code": "A", "7z": "1"}, "ids of the parts: 1a"),
         ({"code": "A", "max_points": "1", "1a": "1"}, "table of marks"),
         ({"code": "A", "1a": ""}, "no row has any answers"),
     ],

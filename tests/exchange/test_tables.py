@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from examgen.errors import InputError
-from examgen.exchange import tables
+from examgen.exchange.table_limits import MAX_ROWS
 from examgen.exchange.tables import DateCell, read_tables
 from examgen.language import load_language
 
@@ -98,6 +98,9 @@ def test_ods_with_its_trailing_empty_rows(tmp_path):
     )
     save_ods(tmp_path / "t.ods", ODS_ROW + rest)
     assert cells(tmp_path / "t.ods") == [["007", "0.5"]]
+    save_ods(tmp_path / "t.ods", ODS_ROW + rest * 3 + ODS_ROW)
+    with pytest.raises(InputError, match="stray cells"):
+        cells(tmp_path / "t.ods")
 
 
 @pytest.mark.parametrize("far", [["XFD1048576"], ["A1048576"], ["XFD1", "A999"]])
@@ -117,7 +120,7 @@ def test_a_stray_far_cell_is_refused(tmp_path, far):
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (bytes(range(256)), "no table"),
-        (b"1\n" * (tables.MAX_ROWS + 1), "at most 50,000 rows"),
+        (b"1\n" * (MAX_ROWS + 1), "at most 50,000 rows"),
     ],
     ids=range(5),
 )
