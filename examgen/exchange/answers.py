@@ -77,7 +77,7 @@ class _Sheet:
         elif self._code is None and not any(variant.student for variant in key.variants):
             cause = 'there is no column "code", and the sheets were built without a roster'
         elif self._code is None and self._people is None:
-            cause = 'there is no column "code" or "student"'
+            cause = 'there is no column "code" or "student". If there is, save it as "CSV UTF-8"'
         else:
             return
         raise InputError(f"{self._file}, row {self._header.number}: {cause}.")
