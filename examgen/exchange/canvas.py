@@ -3,18 +3,25 @@
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from string import ascii_uppercase
+from typing import BinaryIO, NamedTuple
 
 from examgen.errors import InputError
 from examgen.exam.edition import Edition
 from examgen.exam.key import KeyPart
 from examgen.exchange.canvas_asking import Asking, choose_asking
 from examgen.exchange.lms import Stock, build_tag, decimal, draws, rounding_rule
-from examgen.exchange.lms_html import LmsRenderer
+from examgen.exchange.lms_html import LmsRenderer, Prompt
 from examgen.language import Text
 
 MAX_TEXT = 15_000
 """Canvas drops a question's text past 16,384 characters, counted after it rewrites links."""
+
+
+class Asked(NamedTuple):
+    part: KeyPart
+    multiple: bool
+    prompt: Prompt
 
 
 @dataclass(frozen=True)
@@ -24,13 +31,13 @@ class Item:
     text: str
     solution: str
     asking: Asking
-    part: KeyPart
-    options: list[str]
+    asked: list[Asked]
 
 
 def write_canvas(edition: Edition, file: BinaryIO) -> list[str]:
     """Returns what the teacher should know."""
     renderer = LmsRenderer(edition, "%24IMS-CC-FILEBASE%24/images/")
+    renderer.jinja.globals["letters"] = ascii_uppercase
     found, notes = draws(edition)
     ident, exam = f"examgen_{build_tag(edition.key)}", edition.exam
     images: dict[str, bytes] = {}
@@ -85,12 +92,13 @@ def _items(
     question = renderer.passages(problem.question, solved.values)
     solution = renderer.passages(problem.solution, solved.values)
     prompts, layout = renderer.prompts(solved), renderer.macros("qti/question")
+    rules = list(stock.worksheet.rules.values())
     rounding = renderer.words(rounding_rule(solved.task.decimals))
     for row, (_, stored) in enumerate(stock.sheets):
-        asked, worked, shown = question(row), solution(row), prompts(row)
-        images |= asked.files | worked.files
-        labels = [shown[index].label for index in asking.parts]
-        text = layout.question(asked.html, asking, labels, len(labels) < len(shown), rounding)
+        statement, worked, shown = question(row), solution(row), prompts(row)
+        images |= statement.files | worked.files
+        asked = [Asked(stored.parts[n], rules[n].multiple, shown[n]) for n in asking.parts]
+        text = layout.question(statement.html, asking, asked, len(asked) < len(shown), rounding)
         if len(text) > MAX_TEXT:
             raise InputError(
                 f"problem {stock.number} ({stock.title}) has {len(text):,} characters, and Canvas "
@@ -102,6 +110,5 @@ def _items(
             text,
             worked.html,
             asking,
-            stored.parts[asking.parts[0]],
-            shown[asking.parts[0]].options,
+            asked,
         )

@@ -1,4 +1,4 @@
-"""What a Canvas question asks of a problem, as it has room for only one answer.
+"""What a Canvas question asks of a problem, as it has room for only one number.
 
 A group for each part would not do: groups are drawn separately, so a student would get
 other numbers for every part.
@@ -6,6 +6,8 @@ other numbers for every part.
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from itertools import combinations
+from string import ascii_uppercase
 from typing import Literal, TypeAlias
 
 from examgen.exam.key import KeyPart
@@ -13,18 +15,22 @@ from examgen.exchange.lms import Stock, part_list
 from examgen.worksheet.arithmetic import round_half_away
 from examgen.worksheet.steps import needed_for
 
-Kind: TypeAlias = Literal["numerical", "multiple_choice", "multiple_answers", "essay"]
+Kind: TypeAlias = Literal[
+    "numerical", "multiple_choice", "multiple_answers", "multiple_dropdowns", "essay"
+]
 
 PLACES = 4
 """Canvas rounds what a student types, and any bound that a teacher saves, to this many."""
 _GRID = Decimal(1).scaleb(-PLACES)
+_MOST_COMBINED = 6
+"""With more options than this, their combinations are too many for a list."""
 
 
 @dataclass(frozen=True)
 class Asking:
     kind: Kind
     parts: list[int]
-    """Their positions in the problem. Only an essay has several."""
+    """Their positions in the problem. Only an essay and lists of letters have several."""
     count: bool = False
     power: int = 0
     """The student enters the result times ten to this power."""
@@ -37,15 +43,26 @@ class Asking:
             (value + tolerance).scaleb(self.power).quantize(_GRID, ROUND_CEILING) + 0,
         )
 
+    @staticmethod
+    def listed(part: KeyPart, multiple: bool) -> list[str]:
+        """The entries of a choice's drop-down list, which can hold letters but no maths."""
+        letters = ascii_uppercase[: len(part.options or [])]
+        sizes = range(1, len(letters) + 1 if multiple else 2)
+        return [", ".join(chosen) for size in sizes for chosen in combinations(letters, size)]
+
     def notes(self, stock: Stock) -> list[str]:
         problem, parts = f"Problem {stock.number} ({stock.title})", [p for p, _ in stock.parts]
         if self.kind == "essay":
             return [f"{problem} is an essay question: Canvas cannot judge it, so you mark it."]
+        if self.kind == "multiple_dropdowns":
+            return [
+                f"{problem} has a list of letters for each part: all or nothing, equally weighted."
+            ]
         notes, asked = [], parts.pop(self.parts[0])
         if parts:
             notes.append(
                 f"{problem} asks only {asked.id} ({asked.name}), for all its points, and drops "
-                f"{part_list(parts)}: a Canvas question has one answer. Choose another with `ask`."
+                f"{part_list(parts)}: Canvas takes one answer here. `ask` can choose another."
             )
         if self.power:
             notes.append(
@@ -60,8 +77,13 @@ class Asking:
 
 
 def choose_asking(stock: Stock) -> Asking:
-    """The number with the most work behind it; failing that, such a choice; or else an essay."""
+    """All parts if all are choices. Else the number, or choice, with most work behind it."""
     steps, parts = stock.worksheet.graph(), stock.parts
+    if len(parts) > 1 and all(
+        part.kind == "choice" and not (rule.multiple and len(rule.refs) > _MOST_COMBINED)
+        for part, rule in parts
+    ):
+        return Asking("multiple_dropdowns", list(range(len(parts))))
 
     def merit(index: int) -> tuple[bool, bool, int, float, int]:
         part, rule = parts[index]

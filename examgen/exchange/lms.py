@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -129,6 +129,7 @@ def rounding_rule(decimals: int) -> Text:
     )
 
 
+@lru_cache(maxsize=4096)
 def decimal(value: float, places: int) -> str:
     """With a point, and without an exponent, trailing zeros or a minus before 0."""
     text = f"{round(value, places) + 0.0:.{places}f}"

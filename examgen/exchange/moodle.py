@@ -21,7 +21,8 @@ from examgen.exchange.lms_html import LmsRenderer, Passage
 from examgen.exchange.moodle_labels import label
 from examgen.marking.marks import as_points
 
-_MODEST_UPLOAD = 20_000_000
+_MODEST_UPLOAD = 8_000_000
+"""What PHP lets a form post unless the site raised it."""
 
 
 @dataclass(frozen=True)

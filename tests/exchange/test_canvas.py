@@ -39,6 +39,10 @@ def test_the_key_earns_full_marks_and_a_wrong_answer_none(tmp_path, language):
             if item.kind == "essay_question":
                 assert re.search(f"Problem {number} .* is an essay question", notes)
                 continue
+            if item.kind == "multiple_dropdowns_question":
+                assert item.score_lists(p.answer for p in problem.parts) == pytest.approx(100)
+                assert item.score_lists(wrong_answer(p) or "A" for p in problem.parts) == 0
+                continue
             answers = [part.answer, wrong_answer(part)]
             if part.kind == "number":
                 answers = [entered(answer, item) for answer in answers]
@@ -87,6 +91,14 @@ def test_choices(tmp_path, ask, kind, right, wrong):
     assert as_text(item.options[0]) == r"(A) \(a < \frac{1}{2}\); B) ~"
     assert item.score(right) == 100
     assert not any(map(item.score, wrong))
+
+
+def test_a_problem_of_choices_alone_keeps_them_all(tmp_path):
+    _, _, [(_, [item])], notes = exported(tmp_path, awkward(tmp_path, ask=["pick", "ticks"]))
+    assert as_text(item.text).count("(B) =50% #1 & }") == 2
+    picks = (["B", "A, D"], ["B", "A"], ["C", "A, B, C, D"])
+    assert [item.score_lists(answers) for answers in picks] == [100, 50, 0]
+    assert "equally weighted" in notes
 
 
 def test_what_canvas_cannot_judge_is_left_to_the_teacher(tmp_path):

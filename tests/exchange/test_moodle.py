@@ -3,11 +3,17 @@ from decimal import Decimal
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.exams import edition_of
 from support.lms_builds import awkward, every_type, stored, variants_of, wrong_answer
-from support.lms_readers import as_text, read_moodle
+from support.lms_readers import as_text, read_cloze, read_moodle
 
 from examgen.api.exporting import export
 from examgen.exam.edition import Student
+from examgen.exchange.cloze import Fields
+from examgen.exchange.lms import draws
+from examgen.exchange.lms_html import LmsRenderer
 from examgen.language import language_codes
 from examgen.marking.examiner import mark_scripts
 from examgen.marking.marks import Script
@@ -102,6 +108,24 @@ def test_words_stay_words(tmp_path):
     ]
     assert question.category[2].startswith("A/B <c> & d ")
     assert question.category[3] == "1. In/out & <more> (maximum mark 10)"
+
+
+@pytest.fixture(scope="module")
+def separability():
+    edition = edition_of({"type": "separability"})
+    return LmsRenderer(edition, ""), draws(edition)[0][0][0]
+
+
+PIECES = [*"{}~#\\&<>=%*;'\" (x", "&amp;", "&#35;", "{1:NUMERICAL:", "$$"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES)).map("".join), min_size=2, max_size=2))
+def test_any_wording_of_options_comes_through_the_cloze_grammar(separability, options):
+    renderer, stock = separability
+    shown = [renderer.words(option) for option in options]
+    _, [field] = read_cloze(Fields(stock, renderer.words).field(1, stock.parts[0][0], 0, shown))
+    assert [as_text(a.text)[4:].replace("\u2060", "") for a in field.alternatives] == options
 
 
 @pytest.mark.parametrize(("ticked", "share"), [("AD", 1), ("A", 0.5), ("ABD", 0.5), ("ABCD", 0)])

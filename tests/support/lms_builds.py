@@ -1,5 +1,7 @@
 """Stored builds to export, among them one with every kind of part and awkward wording."""
 
+from string import ascii_uppercase
+
 from support.exams import edition_of
 
 from examgen.exam.catalogue import built_in_names, find_type
@@ -56,5 +58,5 @@ def variants_of(key, number):
 
 def wrong_answer(part):
     if part.kind == "choice":
-        return next((x for x in "ABCDEFGH"[: len(part.options)] if x not in part.answer), "")
+        return next((x for x in ascii_uppercase[: len(part.options)] if x not in part.answer), "")
     return f"{part.answer}+1" if part.formula else f"{part.value + 1 + 9 * part.tolerance:.4f}"

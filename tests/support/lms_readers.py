@@ -139,6 +139,21 @@ class CanvasItem:
         idents = [label.get("ident") for label in self.node.iterfind(".//{*}response_label")]
         return self._score({idents[ord(x) - ord("A")] for x in re.findall("[A-Z]", answer)})
 
+    def score_lists(self, answers):
+        """Of 100, for an entry picked from each drop-down list."""
+        picked = set()
+        for lid, answer in zip(self.node.iterfind(".//{*}response_lid"), answers, strict=True):
+            assert f"[{lid.get('ident').removeprefix('response_')}]" in self.text
+            labels = lid.iterfind(".//{*}response_label")
+            [ident] = (x.get("ident") for x in labels if x.findtext(".//{*}mattext") == answer)
+            picked.add((lid.get("ident"), ident))
+        return sum(
+            float(condition.findtext("{*}setvar[@action='Add']"))
+            for condition in self.node.iterfind(".//{*}respcondition")
+            for test in condition.iterfind(".//{*}varequal")
+            if (test.get("respident"), test.text) in picked
+        )
+
     def _score(self, entry):
         for condition in self.node.iterfind(".//{*}respcondition"):
             tests, points = condition.find("{*}conditionvar"), condition.findtext("{*}setvar")
