@@ -42,7 +42,7 @@ def follow(
         }
         if any(_wrong(part, findings[name]).any() for name, part in asked.items()):
             _diagnose(steps, world, asked, findings)
-            _forgive_full_precision(steps, start, asked, findings, departed)
+            _forgive_unrounded(steps, start, asked, findings, departed)
             _forgive_miscopies(steps, start, asked, findings, departed)
             _forgive_unboxed_slips(steps, world, asked, findings)
         refuse_trivial(steps, {name: leaves[name] for name in givens}, asked, findings, unit)
@@ -71,30 +71,32 @@ def _forgive(rows: Column, part: Asked, finding: Finding, world: Rounding, name:
 def _diagnose(
     steps: Sequence[Step], world: Rounding, asked: Mapping[str, Asked], findings: dict[str, Finding]
 ) -> None:
-    own = {name: part.typed for name, part in asked.items()}
-    for mistake in mistake_ids(steps):
-        reached = with_mistake(steps, mistake)
-        # A student may have written some steps rightly and still carried the mistaken ones.
-        for mistaken in (world.through(reached, own), world.through(reached)):
+    reach = {mistake: with_mistake(steps, mistake) for mistake in mistake_ids(steps)}
+    # What the written answers cannot explain may come of mistaken steps that were not written.
+    for own in ({name: part.typed for name, part in asked.items()}, None):
+        unexplained = {name: ~finding.diagnosed for name, finding in findings.items()}
+        for mistake, reached in reach.items():
+            mistaken = world.through(reached, own)
             for name in (step.name for step in reached if step.name in asked):
                 part, found = asked[name], findings[name].mistakes
                 shift = np.abs(mistaken.results[name].value - world.results[name].value)
                 fits = _matches(part, mistaken, name, slack=1.5) & (shift > part.tolerance)
-                found[mistake] = fits | found.get(mistake, False)
+                found[mistake] = (fits & unexplained[name]) | found.get(mistake, False)
 
 
-def _forgive_full_precision(
+def _forgive_unrounded(
     steps: Sequence[Step],
     start: Rounding,
     asked: Mapping[str, Asked],
     findings: dict[str, Finding],
     departed: Columns,
 ) -> None:
-    """A student may write 0.0001 and carry the calculator's digits on, into a logarithm, say."""
-    own = {n: np.where(findings[n].follows, np.nan, a.typed) for n, a in asked.items()}
-    world = start.through(steps, own)
+    """A student who writes 0.0001 may carry 0.00005072, and its logarithm differs widely."""
+    wrong = {name: _wrong(part, findings[name]) for name, part in asked.items()}
+    world = start.through(steps, {n: np.where(wrong[n], a.typed, np.nan) for n, a in asked.items()})
     for name, part in asked.items():
-        _forgive(_wrong(part, findings[name]) & departed[name], part, findings[name], world, name)
+        rows = wrong[name] & departed[name] & ~findings[name].diagnosed
+        _forgive(rows, part, findings[name], world, name)
 
 
 def _forgive_miscopies(

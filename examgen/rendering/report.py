@@ -55,6 +55,7 @@ def class_report(key: Key, marks: Sequence[SheetMark]) -> str:
         dots=_dots(rows),
         weak=_WEAK,
         waiting=sum(part.verdicts["unmarked"] for part in figures.parts),
+        provisional=sum(sheet.provisional for sheet in marks),
         mistakes=[
             (found, Text(key.worksheets[found.problem - 1].mistakes[found.id]))
             for found in figures.mistakes[:_MISTAKES]

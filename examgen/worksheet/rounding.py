@@ -79,6 +79,10 @@ class Rounding:
         operation, args = OPERATIONS[expr.op], [self._ball(arg) for arg in expr.args]
         value = operation.compute(FLOAT, *(arg.value for arg in args))
         radius = _carried(expr.op, args, value)
+        if expr.op == "mul" and np.isnan(value).any():
+            # Nobody works out the other factor of an exact 0, as in 0 · ln y for a negative y.
+            zero = reduce(np.logical_or, ((a.value == 0) & (a.radius == 0) for a in args))
+            value, radius = np.where(zero, 0.0, value), np.where(zero, 0.0, radius)
         if operation.jumps:
             self.fragile = self.fragile | (radius > 0)
         if operation.rounds:

@@ -114,10 +114,15 @@ class Student:
         return written | (texts or {})
 
     def slip(self, name, whole):
-        """Another option, a miscount, a lost sign, a moved point, or swapped or wrong digits."""
+        """Another option, a miscount, a lost sign, a moved point, or swapped or wrong digits.
+
+        `whole` has the line's values in the class, if they are all whole numbers.
+        """
         true, part = self.truth[name], self.parts.get(name)
         if part and part.kind == "choice":
             return self.rng.choice([n for n in range(len(part.options)) if n != true])
+        if whole == {0, 1}:
+            return 1 - int(true)
         if whole:
             return int(true) + self.rng.choice([1, 2] if -3 < true < 3 else [-1, 1])
         value = rounded(true, self.decimals)
@@ -148,7 +153,7 @@ class Student:
             plans += [("slip then mistake", rng.choice(boxes), rng.choice(mistakes))]
         for group, name, mistake in plans:
             try:
-                written = self.work(None, mistake, (name, self.slip(name, name in whole)))
+                written = self.work(None, mistake, (name, self.slip(name, whole.get(name))))
             except (ArithmeticError, ValueError):
                 continue  # The calculator shows an error, so the student finds the slip.
             if group == "slip and blanks":
@@ -187,8 +192,8 @@ class Student:
 
     def trivialised(self, written):
         """Whether several boxes became 0, and most that changed hold 0, 1 or a given."""
-        unit = 1.5 * 10**-self.decimals
-        changed = [written[name] for name in self.misses(written, 0, unit)]
+        unit = 2.5 * 10**-self.decimals
+        changed = [written[name] for name in self.misses(written, 0, unit / 2)]
         numbers = [x for x in changed if isinstance(x, float)]
         idle = [x for x in numbers if any(abs(x - v) < unit for v in (0, 1, *self.givens))]
         return sum(abs(x) < unit for x in idle) > 1 and 2 * len(idle) >= len(changed) - 1
@@ -220,7 +225,7 @@ def simulate(name, options, students, seed="simulation"):
     key, oracle, rng = make_edition(exam, anonymous(students), seed).key, oracle_of(name), Random(1)
     group = [Student(oracle, options, decimals, variant, rng) for variant in key.variants]
     whole = {
-        line
+        line: {student.truth.get(line, 0) for student in group}
         for line, value in group[0].truth.items()
         if not isinstance(value, str) and all(s.truth.get(line, 0) % 1 == 0 for s in group)
     }

@@ -1,0 +1,181 @@
+from fractions import Fraction
+
+import pytest
+from support.oracles import backprop, neuron_update
+from support.paper import MAZUR, paper, papers
+
+NETWORK = {
+    "rate": 0.8,
+    "inputs": [[1.5, -0.8]],
+    "targets": [[0.9]],
+    "weights": [[[0.3, -0.4, 0.2], [-0.1, 0.6, 0.5]], [[-0.5, 0.7, -0.9]]],
+}
+
+
+def work(sheet, oracle=backprop, options=None, mistake=None, **slips):
+    """A student's lines, each rounded to four decimals, with `slips` in place of some."""
+    written = {}
+
+    def line(name, value):
+        written[name] = round(slips.get(name, value), 4)
+        return written[name]
+
+    oracle.solve(sheet.given, options or {}, line, mistake)
+    return {name: f"{value:.4f}" for name, value in written.items() if name in sheet.parts}
+
+
+@pytest.fixture(scope="module")
+def sheet():
+    return paper("backprop", given=NETWORK)
+
+
+def test_an_error_is_charged_once(sheet):
+    verdicts = sheet.verdicts(work(sheet, y_1_1=0.61))
+    assert (verdicts.pop("y_1_1"), verdicts.pop("y_1_2")) == ("wrong", "correct")
+    assert verdicts["y_2_1"] == verdicts["dw_2_1_1"] == "follow_through"
+    assert set(verdicts.values()) <= {"follow_through", "correct"}
+
+
+def test_two_errors_are_charged_twice(sheet):
+    assert sheet.lost(work(sheet, y_1_1=0.61, delta_1_2=0.05)) == {"y_1_1", "delta_1_2"}
+
+
+@pytest.mark.parametrize(("setting", "share"), [(1, 1), (0.3, Fraction(3, 10)), (0, 0)])
+def test_the_credit_is_a_setting(setting, share):
+    sheet = paper("backprop", {"follow_through": setting}, given=NETWORK)
+    mark = sheet.marks(work(sheet, y_1_1=0.61))["y_2_1"]
+    assert (mark.verdict, mark.points) == ("follow_through", mark.max_points * share)
+
+
+@pytest.mark.parametrize("gap", ["", "-", "what?"])
+def test_blank_and_unreadable_steps_are_bridged(sheet, gap):
+    typed = work(sheet, y_1_1=0.61) | {"y_2_1": gap, "delta_2_1": gap, "delta_1_2": gap}
+    assert sheet.verdicts(typed)["dw_1_2_1"] == "follow_through"
+
+
+def test_a_right_answer_after_a_wrong_one_is_right(sheet):
+    verdicts = sheet.verdicts(sheet.answers | {"y_1_1": "0.61"})
+    assert verdicts.pop("y_1_1") == "wrong"
+    assert set(verdicts.values()) == {"correct"}
+
+
+def test_a_number_copied_wrongly_after_a_slip_is_charged_once_too(sheet):
+    typed = work(sheet, y_1_1=0.61) | {"delta_2_1": "0.4321"}
+    assert sheet.lost(typed) == {"y_1_1", "delta_2_1"}
+
+
+def test_a_wrong_answer_says_what_the_students_own_numbers_give(sheet):
+    mark = sheet.marks({"delta_2_1": "0.2", "dw_2_1_0": "0.37"})["dw_2_1_0"]
+    assert (mark.verdict, mark.followed) == ("wrong", pytest.approx(0.16))
+
+
+def test_a_slip_in_a_line_without_a_box_costs_one_box():
+    for sheet in papers("neuron-update", 10):
+        typed = work(sheet, neuron_update, delta_2=7.37)
+        assert sheet.lost(typed) == {"dw_0"}
+
+
+def test_unrelated_errors_are_not_taken_for_one_slip_without_a_box():
+    for sheet in papers("neuron-update", 10):
+        typed = work(sheet, neuron_update, dw_0=1.2345, dw_1=-0.9876, dw_2=0.5791)
+        assert sheet.lost(typed) == {"dw_0", "dw_1", "dw_2"}
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"delta_2_1": 0},
+        {"delta_2_1": 0.0001},
+        {"y_2_1": 0.9},
+        {"y_2_1": 0.9002},
+        {"y_2_1": 1},
+        {"y_2_1": 0.9999},
+        {"y_2_1": 0},
+    ],
+    ids=str,
+)
+def test_an_answer_that_leaves_no_work_earns_nothing_later(slip):
+    sheet = paper("backprop", given=NETWORK, ask=["y", "delta", "dw", "new_w"])
+    marks = sheet.marks(work(sheet, **slip))
+    later = [mark for name, mark in marks.items() if name.startswith(("dw", "new_w", "delta_1"))]
+    assert not any(mark.points for mark in later)
+    assert all(mark.reason for mark in later)
+
+
+def test_a_huge_answer_that_saturates_the_network_earns_nothing_later(sheet):
+    assert sheet.sheet(work(sheet, y_1_1=1000, y_1_2=-1000)).points == 0
+
+
+def test_a_zero_forfeits_only_what_it_trivialises(sheet):
+    assert sheet.lost(work(sheet, delta_1_1=0)) == {"delta_1_1", "dw_1_1_0", "dw_1_1_1", "dw_1_1_2"}
+
+
+def test_a_zero_that_an_honest_slip_leads_to_earns_its_points():
+    given = {"a": 0.7, "b": 0.3, "classes": ["A", "B"], "inputs": [[1, 1], [2, 1]]}
+    sheet = paper("threshold-error", topology="2-1", given=given | {"weights": [[[0.5, 1, -2]]]})
+    typed = sheet.answers | {"y_1_1_1": "0.7375", "e_1": "0", "E": sheet.answers["e_2"]}
+    assert sheet.lost(typed) == {"y_1_1_1"}
+
+
+def test_a_slip_that_lands_on_a_given_is_still_charged_once():
+    given = {"rate": 0.02, "inputs": [[-3, 1.5], [-1, -1.5], [-3, -1.5]]}
+    given |= {"targets": [[1.2], [1.2], [-2]], "weights": [0.5, -0.4, 0.2]}
+    sheet = paper("neuron-update", given=given)
+    typed = work(sheet, neuron_update, y_1=-2)
+    assert (float(typed["dw_1"]), sheet.lost(typed)) == (0, {"y_1"})
+
+
+def test_a_zero_at_one_of_two_outputs_forfeits_its_own_changes():
+    sheet = paper("backprop", topology="2-2-2")
+    typed = work(sheet, options={"topology": "2-2-2"}, delta_2_1=0)
+    assert sheet.lost(typed) == {"delta_2_1", "dw_2_1_0", "dw_2_1_1", "dw_2_1_2"}
+
+
+@pytest.mark.parametrize("absurd", ["1e15", "-1e30", "1e-30", "1e300", "9" * 400])
+def test_an_absurd_answer_does_not_widen_later_tolerances(sheet, absurd):
+    for name in sheet.parts:
+        assert sheet.sheet(dict.fromkeys(sheet.parts, "0.4321") | {name: absurd}).points == 0
+
+
+def test_a_verdict_follows_from_work_but_not_from_numbers_made_up():
+    given = {"inputs": [[0, 0], [3, 4]], "targets": [0, 11], "output_weights": [2]}
+    sheet = paper("lipschitz", given=given | {"weights": [[1, 3, 4]]})
+    assert sheet.answers["verdict"] == "B"
+    worked = sheet.answers | {"sample_constant": "22", "verdict": "A"}
+    assert sheet.lost(worked) == {"sample_constant"}
+    guessed = {"sample_constant": "22", "norm_1": "0.77", "bound": "0.12", "verdict": "A"}
+    assert sheet.sheet(guessed).points == 0
+
+
+def test_a_mistake_is_named_where_it_is_made(sheet):
+    marks = sheet.marks(work(sheet, mistake="no-output-derivative"))
+    assert {n: m.mistakes for n, m in marks.items() if m.verdict == "wrong"} == {
+        "delta_2_1": ["no-output-derivative"]
+    }
+
+
+def test_a_mistake_is_named_after_a_slip(sheet):
+    marks = sheet.marks(work(sheet, mistake="sign", y_1_1=0.61))
+    assert (marks["y_1_1"].mistakes, marks["delta_2_1"].mistakes) == ([], ["sign"])
+
+
+def test_every_mistake_that_fits_is_listed():
+    sheet = paper("backprop", given=NETWORK | {"rate": 0.5, "inputs": [[0.5, 2]]})
+    twice = f"{2 * sheet.values['dw_1_1_1']:.4f}"
+    assert {"no-rate", "no-input"} <= set(sheet.marks({"dw_1_1_1": twice})["dw_1_1_1"].mistakes)
+
+
+def test_a_published_example_that_uses_updated_weights_is_diagnosed():
+    # The well-known 2-2-1 example with inputs 0.35 and 0.9, as printed (δ has our sign).
+    weights = [[[0, 0.1, 0.8], [0, 0.4, 0.6]], [[0, 0.3, 0.9]]]
+    given = {"rate": 1, "inputs": [[0.35, 0.9]], "targets": [[0.5]], "weights": weights}
+    sheet = paper("backprop", train_bias=False, given=given)
+    printed = {"y_1_1": 0.68, "y_1_2": 0.6637, "y_2_1": 0.69, "delta_2_1": -0.0406}
+    marks = sheet.marks(printed | {"delta_1_1": -0.002406, "delta_1_2": -0.007916})
+    assert marks["delta_1_1"].mistakes == ["updated-weights"]
+    # Here s(1 − s) = 0.2176 for y(1 − y) = 0.2232 happens to give the same number.
+    assert set(marks["delta_1_2"].mistakes) == {"updated-weights", "derivative-of-sum"}
+
+
+def test_pinned_values_are_accepted_with_a_note_of_what_they_hide():
+    assert "updated-weights" in " ".join(paper("backprop", ask=["new_w"], **MAZUR).notes)
