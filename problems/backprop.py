@@ -15,6 +15,7 @@ from examgen.authoring import (
     given_inputs,
     given_targets,
     given_weights,
+    pinned_topology,
     problem_type,
     sample_table,
     sentences,
@@ -22,8 +23,8 @@ from examgen.authoring import (
 
 
 class Backprop(Options):
-    topology: str = "2-2-1"
-    """Layer sizes, from the inputs to the outputs."""
+    topology: str | None = None
+    """Layer sizes, from the inputs to the outputs: "2-2-1", or those of the pinned values."""
     activation: str | list[str] = "sigmoid"
     """linear, sigmoid, tanh, relu, softmax, sin or softsign; or a list with one a layer."""
     loss: Literal["half-sse", "sse", "mse", "cross-entropy"] = "half-sse"
@@ -43,7 +44,8 @@ class Backprop(Options):
 @problem_type("backprop", _("Backpropagation"))
 def backprop(p: Problem, options: Backprop) -> None:
     """A forward pass, the error signals and the weight changes of a network."""
-    network = Network.parse(options.topology, options.activation, options.numbering)
+    topology = options.topology or pinned_topology(p)
+    network = Network.parse(topology, options.activation, options.numbering)
     loss = find_loss(options.loss, network.activations[-1].name)
     samples = p.count(options.samples, 1, "inputs", "targets")
     # Only a flat output tolerates large steps; elsewhere they overshoot and raise the error.

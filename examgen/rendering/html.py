@@ -4,6 +4,7 @@ import re
 from html import escape
 from pathlib import Path
 
+from examgen.document.inline import Inline
 from examgen.document.mathml import mathml
 from examgen.language import Language
 from examgen.rendering.renderer import Renderer
@@ -12,6 +13,8 @@ from examgen.rendering.text import plain_number
 from examgen.worksheet.printing import BREAK
 
 _NUMBER = re.compile(r"<mtext>(QZ\d+QZ)</mtext>")
+# Browsers would let a full stop after maths start the next line.
+_PUNCTUATED = re.compile(r"<math>(?:(?!</math>).)*</math>[.,;:?)]+")
 
 
 class HtmlRenderer(Renderer):
@@ -27,6 +30,11 @@ class HtmlRenderer(Renderer):
 
     def number(self, digits: str, bracket: bool) -> str:
         return plain_number(digits, bracket)
+
+    def inline(self, text: Inline) -> str:
+        return _PUNCTUATED.sub(
+            r'<span style="white-space:nowrap">\g<0></span>', super().inline(text)
+        )
 
     def math(self, tex: str) -> str:
         # Browsers do not break a <math> element, so each stretch between breaks gets its own.

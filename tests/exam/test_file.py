@@ -34,7 +34,10 @@ def solve(tmp_path, text, encoding="utf-8"):
         (BACKPROP + "given.rat = 1", ["given.rat", 'Did you mean "rate"']),
         (BACKPROP + 'given.rate = "0,5"', ["given.rate", "not a number"]),
         (BACKPROP + "given.rate = inf", ["given.rate", "limit"]),
-        (BACKPROP + "given.inputs = [[1, 2, 3]]", ["given.inputs", "shaped like"]),
+        (
+            BACKPROP + 'topology = "2-1"\ngiven.inputs = [[1, 2, 3]]',
+            ["given.inputs", "shaped like"],
+        ),
         (BACKPROP + "samples = 2\ngiven.inputs = [[1, 2]]", ["given.inputs", "shaped like"]),
         ('language = "fr"\n' + BACKPROP, ["language", "en"]),
         ("decimals = 1\n" + BACKPROP, ["no fair variant", "`decimals`"]),
