@@ -52,7 +52,7 @@ class Boundary(Options):
     vertical: bool = False
     """Whether the last weight is 0, so that the boundary is vertical."""
     sketch: bool = False
-    """Whether students also draw the boundary on a grid, which the teacher marks."""
+    """Whether students also draw the boundary, which the teacher marks."""
 
 
 @problem_type("boundary", _("Decision boundary"))
@@ -143,8 +143,7 @@ def boundary(p: Problem, options: Boundary) -> None:
     if size == 2:
         p.explain(Varying(picture))
     if options.sketch:
-        p.say(Varying(lambda v: [Plot.around(v[x]).figure(_("An empty grid"))]))
-        p.ask_open("sketch", _("Draw the boundary on the grid, and shade the side of class $A$."))
+        p.ask_open("sketch", _("Draw the boundary, and shade the side of class $A$."))
 
 
 def weights(rng: Random, last: int, size: int) -> list[float]:

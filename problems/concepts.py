@@ -52,7 +52,7 @@ def concepts(p: Problem, options: Concepts) -> None:
             f"single, multiple: together they should be at least 1 and at most the number of "
             f"topics, {len(topics)}, not {count}."
         )
-    p.say(_("Answer each question with the letters of the options that you choose."))
+    p.say(_("These questions need no calculation."))
     if options.plot:
         ask_fit(p)
     if not count:
@@ -137,10 +137,11 @@ def fitted(fit: str, phase: float, noise: list[float]) -> Plot:
         memorised = noise[2 * left] + (x - left) * (noise[2 * left + 2] - noise[2 * left])
         return math.sin(x + phase) + (memorised + 0.8 * math.sin(math.pi * x)) * (fit == "over")
 
-    plot = Plot((-0.5, 8.5), (-2.2, 2.2), size=(80, 40), axes=(Math("x"), Math("y")))
-    plot.path((n / 8, output(n / 8)) for n in range(65))
-    for n, sample in enumerate(samples):
-        plot.mark(sample, filled=n % 2 == 0)
+    # Moved off the axes, where a flat curve could be taken for one of them.
+    plot = Plot((0, 10), (0, 5), size=(80, 44), axes=(Math("x"), Math("y")))
+    plot.path(((1 + n / 8, 2.5 + output(n / 8)) for n in range(65)), thickness=0.5)
+    for n, (x, y) in enumerate(samples):
+        plot.mark((1 + x, 2.5 + y), filled=n % 2 == 0)
     return plot
 
 
@@ -152,6 +153,6 @@ def wording(
 
 def reasons(entries: list[tuple[Text, Text]], flags: list[bool]) -> list[Block]:
     return [
-        Paragraph(sentences(f"({letter})", statement, _("True.") if true else _("False."), reason))
+        Paragraph(sentences(f"{letter})", statement, _("True.") if true else _("False."), reason))
         for letter, (statement, reason), true in zip("ABCD", entries, flags, strict=False)
     ]

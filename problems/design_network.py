@@ -62,6 +62,7 @@ def design_network(p: Problem, options: DesignNetwork) -> None:
         region(p)
     else:
         logic(p, [TRUTH[name] for name in options.functions])
+    p.say(_("Any weights that work are right. They are marked together, so fill in every box."))
 
 
 def logic(p: Problem, tables: list[tuple[int, ...]]) -> None:
@@ -118,7 +119,7 @@ def logic(p: Problem, tables: list[tuple[int, ...]]) -> None:
             row += [value for pair in zip(sums, signals, strict=True) for value in pair]
         rows.append(row)
         right.append(equal(signals[0], target))
-    p.explain(_("Check every row. Any other weights that pass this check are right too."))
+    p.explain(_("Check every row."))
     header = [f"{letter}_{k}" for k in range(1, 2 + 2 * hidden) for letter in "sy"]
     p.explain(table(map(Math, ["x_1", "x_2", *header]), rows))
     p.ask_witness("w", [w for layer in layers for row in layer for w in row], all_of(right))
@@ -154,8 +155,8 @@ def region(p: Problem) -> None:
         draw_network(network),
         _(
             "Give weights with which the output is 1 inside the triangle with the corners "
-            "$%(a)s$, $%(b)s$ and $%(c)s$, and 0 outside. Points on its edges do not matter. Use "
-            "whole numbers or exact fractions.",
+            "$%(a)s$, $%(b)s$ and $%(c)s$, and 0 outside. Points on its edges do not matter. "
+            "Do not round the weights.",
             **dict(zip("abc", corners, strict=True)),
         ),
         Varying(picture),
@@ -175,7 +176,6 @@ def region(p: Problem) -> None:
         w2 = weight(p, a + 1, 2, where(anticlockwise, p2 - p1, p1 - p2))
         hidden.append([weight(p, a + 1, 0, -(w1 * p1 + w2 * q1)), w1, w2])
     output = conjunction(p, 3)
-    p.explain(_("Any other weights that give the same region are right too."))
 
     # With a neuron along each edge, the output is constant in each cell, so a point a cell decides.
     at = [[dot(w, [1, *corner]) for corner in corners] for w in hidden]

@@ -101,6 +101,7 @@ def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
         misses.append(~equal(t, y))
         zeros.append(total(equal(value, 0) for value in [s, *w]))
     p.require(total(misses) >= min(turns // 2, 4), "the weights change often")
+    p.require(misses[0], "the first new weights are no copy of the given ones")
     p.require(total(misses) < turns, "some output is right")
     p.require(total(zeros) <= max(1, turns - 3), "few answers are 0")
 

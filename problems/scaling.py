@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from random import Random
 
 from examgen.authoring import (
@@ -174,8 +175,13 @@ def around(rng: Random, value: float, unit: int) -> list[float]:
 
 def mapped(value: Expr, source: Sequence[Term], goal: Sequence[Term]) -> Expr:
     """The linear map that takes one interval onto another."""
-    (low, high), (start, end) = map(as_expr, source), map(as_expr, goal)
-    return start + (end - start) * (value - low) / (high - low)
+    return goal[0] + length(*goal) * (value - source[0]) / length(*source)
+
+
+def length(low: Term, high: Term) -> Term:
+    if isinstance(low, Expr) or isinstance(high, Expr):
+        return as_expr(high) - low
+    return Fraction(str(high)) - Fraction(str(low))
 
 
 def scale(p: Problem, name: str, tex: str, value: Ref, row: list[Ref], goal: Sequence[Term]) -> Ref:

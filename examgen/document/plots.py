@@ -19,6 +19,8 @@ from examgen.document.figures import (
 from examgen.document.inline import Inline, Math
 
 _LEFT, _BELOW, _RIGHT, _ABOVE = 10.0, 6.0, 10.0, 6.0
+_DIGIT = 1.8
+"""The width of a digit in a tick's label, in millimetres."""
 _X1, _X2 = Math("x_1"), Math("x_2")
 
 
@@ -37,9 +39,12 @@ class Plot:
         (left, right), (bottom, top) = xs, ys
         self._corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
         self.shapes: list[Shape] = []
-        for x in _ticks(*xs):
+        ticks = _ticks(*xs)
+        crowded = max(len(f"{x:g}") for x in ticks) * _DIGIT * len(ticks) > size[0]
+        for index, x in enumerate(ticks):
             self.path([(x, bottom), (x, top)], stroke=LIGHT if x else BLACK, thickness=0.12)
-            self.label((x, bottom), x, "top")
+            if not (crowded and index % 2):
+                self.label((x, bottom), x, "top")
         for y in _ticks(*ys):
             self.path([(left, y), (right, y)], stroke=LIGHT if y else BLACK, thickness=0.12)
             self.label((left, y), y, "right")
@@ -98,7 +103,9 @@ class Plot:
     def mark(self, point: Sequence[float], *, filled: bool = True, label: "Inline" = "") -> None:
         self.shapes.append(Circle(self.place(point), 1.0, BLACK if filled else WHITE))
         if label != "":
-            self.label(point, label, "left", gap=1.6)
+            # Up and to the right, clear of the grid lines through the point.
+            x, y = self.place(point)
+            self.shapes.append(Label((x + 1.1, y + 2.1), label, "left"))
 
     def cross(self, point: Sequence[float]) -> None:
         x, y = self.place(point)

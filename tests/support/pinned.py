@@ -24,3 +24,26 @@ class Pinned:
         script = Script(self.variant, {self.parts[n].id: str(text) for n, text in typed.items()})
         marks = {m.key.name: m for m in mark_scripts(self.edition.key, [script])[0].parts}
         return [marks[name] for name in typed]
+
+
+def solved(name, given=None, count=1, **options):
+    """Each variant's givens, and the value of every step by its name."""
+    problem = edition_of({"type": name, "given": given or {}, **options}, count=count).problems[1]
+    return [
+        (key.given, {step: column.item(row) for step, column in problem.values.floats.items()})
+        for row, key in enumerate(problem.keys)
+    ]
+
+
+def values_of(name, given, **options):
+    return solved(name, given, **options)[0][1]
+
+
+def numerical_slope(function, row, index, step=1e-5):
+    """The central difference of `function()` as `row[index]` moves."""
+    middle, ends = row[index], []
+    for moved in (middle + step, middle - step):
+        row[index] = moved
+        ends.append(function())
+    row[index] = middle
+    return (ends[0] - ends[1]) / (2 * step)
