@@ -91,6 +91,9 @@ def convolution(p: Problem, options: Convolution) -> None:
         *grids("k", k),
     )
 
+    if depth > 1:
+        p.say(_("A window covers every channel, each with its own channel of the kernel."))
+
     padded = [with_border(channel, pad) for channel in x]
     if pad:
         p.explain(_("First surround the image with zeros."), *grids("x", padded))

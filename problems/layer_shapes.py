@@ -69,7 +69,9 @@ def layer_shapes(p: Problem, options: LayerShapes) -> None:
     if windows and "dense" in options.layers[: windows[-1]]:
         raise InputError("layers: a convolution or pooling cannot come after a dense layer.")
     deep = len(windows) > 4
-    lengths = between(96, 256, 4) if deep else between(28, 128, 2)
+    # Each further pooling halves the image again.
+    scale = 2 ** max(options.layers.count("pool") - 3, 0)
+    lengths = between(96 * scale, 256 * scale, 4) if deep else between(28, 128, 2)
     square = options.square and "width" not in p.pins
     axes = {"height": "H"} if square else {"height": "H", "width": "W"}
     sides = [whole(axis, f"{letter}_0", lengths) for axis, letter in axes.items()]
@@ -97,7 +99,7 @@ def layer_shapes(p: Problem, options: LayerShapes) -> None:
             k = whole(f"kernel_{n}", f"k_{{{n}}}", [3, 5, 7][: 3 - deep] if conv else [2, 3])
             steps = [1, 2, 3] if conv and not deep else [1] if n > 1 and conv else [2]
             s = whole(f"stride_{n}", f"s_{{{n}}}", steps)
-            pad: Term = whole(f"padding_{n}", f"p_{{{n}}}", [0, 1, 2], least=0) if conv else 0
+            pad: Term = whole(f"padding_{n}", f"p_{{{n}}}", range(4 - deep), least=0) if conv else 0
             p.require(k > 2 * pad, "the padding is less than half the kernel")
             p.explain(_("Layer %(n)s: count the positions at which its window fits.", n=n))
             sides = [

@@ -22,6 +22,7 @@ from examgen.authoring import (
     given_weights,
     mistakes,
     norm,
+    pinned_topology,
     problem_type,
     product,
     sentences,
@@ -59,7 +60,7 @@ NEURONS = _(
 
 class LipschitzBound(Options):
     topology: str | None = None
-    """A layered network, such as "2-2-2". Else neurons are combined, paired and composed."""
+    """A layered network, such as "2-2-2", or as pinned. Else neurons are combined and composed."""
     activation: str | list[str] = ["sigmoid", "tanh", "softsign"]  # noqa: RUF012
     """sigmoid, tanh, sin, softsign, relu or linear; or a list for neurons or layers in turn."""
 
@@ -70,10 +71,11 @@ def lipschitz_bound(p: Problem, options: LipschitzBound) -> None:
     names = [options.activation] if isinstance(options.activation, str) else options.activation
     if not names or not FORMULAS.keys() >= set(names):
         raise InputError(f"activation: choose from {', '.join(FORMULAS)}.")
-    if options.topology:
-        layered(p, Network.parse(options.topology), names)
-    else:
-        combined(p, names)
+    match options.topology, p.pins.get("weights"):
+        case (str(), _) | (None, [[list(), *_], *_]):
+            layered(p, Network.parse(options.topology or pinned_topology(p)), names)
+        case _:
+            combined(p, names)
 
 
 def combined(p: Problem, names: list[str]) -> None:
@@ -189,8 +191,9 @@ def neuron_constants(p: Problem, rows: list[Row]) -> list[Ref]:
             mistakes.BIAS_IN_NORM: slope * norm(w),
             mistakes.NO_ROOT: slope * total(entry**2 for entry in w[1:]),
             mistakes.NO_SLOPE: norm(w[1:]),
-            NO_STEEPNESS: plain * norm(w[1:]),
         }
+        if ACTIVATIONS[name].steepest != 1:  # Otherwise leaving out c leaves out the whole slope.
+            slips[NO_STEEPNESS] = plain * norm(w[1:])
         constants.append(p.step(f"neuron_{k}", rf"\Lambda_{{{k}}}", slope * norm(w[1:]), slips))
     return constants
 

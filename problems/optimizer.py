@@ -113,9 +113,9 @@ def rmsprop(p: Problem, rate: Ref) -> Rule:
 
 
 def adam(p: Problem, rate: Ref) -> Rule:
-    beta1 = given_memory(p, "beta1", r"\beta_1", [0.6, 0.7, 0.8, 0.9])
+    beta1 = given_memory(p, "beta1", r"\beta_1", [0.6, 0.7, 0.75, 0.8, 0.9])
     # With the usual 0.999, the correction would magnify an honest rounding of v a thousandfold.
-    beta2, tiny = given_memory(p, "beta2", r"\beta_2", [0.8, 0.9]), given_epsilon(p)
+    beta2, tiny = given_memory(p, "beta2", r"\beta_2", [0.8, 0.85, 0.9, 0.95]), given_epsilon(p)
     p.require(beta1 < beta2, "the squares have the longer memory")
     words = _(
         r"Use Adam: $m_t = \beta_1 m_{t-1} + (1 - \beta_1) g_t$ and $v_t = \beta_2 v_{t-1} + "

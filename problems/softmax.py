@@ -100,9 +100,9 @@ def softmax(p: Problem, options: Softmax) -> None:
     p.require(~any_of(alike), "the scores differ from each other and from 0")
     p.say(
         _(
-            r"Softmax gives the probabilities $y_k = e^{s_k}/Z$ with $Z = \sum_j e^{s_j}$; do not "
-            r"shift the scores. Find them, the cross-entropy $E = -\sum_k t_k \ln y_k$ with the "
-            r"natural logarithm, and its partial derivatives."
+            r"Softmax gives the probabilities $y_k = e^{s_k}/Z$ with $Z = \sum_j e^{s_j}$ (do not "
+            r"shift the scores). Find the probabilities, the cross-entropy "
+            r"$E = -\sum_k t_k \ln y_k$ with the natural logarithm, and its partial derivatives."
         )
     )
 
@@ -144,10 +144,10 @@ def softmax(p: Problem, options: Softmax) -> None:
         p.explain(_("A weight's derivative is that of its score times the weight's input."))
         for k, row, score, slope in zip(classes, w, sums, by_score, strict=True):
             for j, weight in enumerate(row):
-                formula = slope * derivative(score, weight)
+                formula = derivative(score, weight) * slope
                 found = p.step(f"gradient_w_{k}_{j}", partial(weight), formula, {NO_INPUT: slope})
                 p.ask(found, default=j > 0)
 
 
 def partial(by: Ref) -> str:
-    return rf"\frac{{\partial E}}{{\partial {by.tex}}}"
+    return rf"\partial E/\partial {by.tex}"

@@ -55,7 +55,7 @@ def stream_growth(p: Problem, options: StreamGrowth) -> None:
     size = options.inputs or p.width("inputs") or p.width("weights") or 2
     f = ACTIVATIONS[options.activation]
     streams = given_streams(p, size, p.count(options.streams, 1, *STREAM_PINS), f)
-    x = given_inputs(p, size, samples, between(-1.5, 1.5, 0.5))
+    x = given_inputs(p, size, samples, between(-1.5, 1.5, 0.5) if size > 1 else between(-3, 3, 0.5))
     symbols = [f"t^{{({n})}}" for n in range(1, samples + 1)]
     t = p.given("targets", symbols, between(-6, 6, 0.5, zero=False))
     most_w = p.given("weight_limit", "W", [0.4, 0.5, 0.6, 0.8, 0.9])
@@ -70,7 +70,8 @@ def stream_growth(p: Problem, options: StreamGrowth) -> None:
         *describe_streams(streams),
         _(
             r"The network should pass exactly through the samples below. Its streams so far stay "
-            r"as they are, and new ones are added to fit the residuals $r = t - \hat{y}$."
+            r"as they are, and new ones are added to fit the residuals $r = t - \hat{y}$. An "
+            r"upper index in brackets gives the sample."
         ),
         sample_table(x, [[target] for target in t]),
         _(

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 from examgen.document.blocks import Block, Paragraph, table
 from examgen.document.diagrams import Node, Wire, diagram, spread
 from examgen.document.figures import Figure
-from examgen.document.inline import Math, symbol
+from examgen.document.inline import Inline, Math, symbol
 from examgen.errors import InputError
 from examgen.language import _
 from examgen.networks import mistakes as known
@@ -91,7 +91,9 @@ def describe_streams(streams: Streams) -> list[Block]:
     """The introduction and a table of the parameters."""
     synapses = [f"w_{{k{j}}}" for j in range(1, len(streams.weights[0]) + 1)]
     columns = (streams.weights, streams.gains, streams.spontaneous, streams.output_weights)
-    rows = ([k, *w, *rest] for k, w, *rest in zip(streams.numbers, *columns, strict=True))
+    rows: list[list[Inline]] = [
+        [k, *w, a, b, v] for k, (w, a, b, v) in enumerate(zip(*columns, strict=True), 1)
+    ]
     header = map(Math, ["k", *synapses, r"\alpha_k", r"\alpha_{sk}", "v_k"])
     return [*introduce_streams(streams), table(header, rows)]
 

@@ -131,7 +131,8 @@ class Problem:
 
     def require_work(self) -> None:
         """Keeps only draws in which no number asked so far is 0 or one of the givens."""
-        guesses = [0, *(ref for given in self.givens if not given.computed for ref in given.leaves)]
+        drawn = (ref for given in self.givens if not given.computed for ref in given.leaves)
+        guesses: list[Term] = [0, *drawn]
         answers = [part.refs[0] for part in self.parts if part.kind == "number"]
         lucky = any_of(abs(answer - guess) < 1e-6 for answer in answers for guess in guesses)
         self.require(~lucky, "no answer is 0 or equals a given")

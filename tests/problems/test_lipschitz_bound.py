@@ -68,6 +68,12 @@ def test_pins_set_the_sizes_and_biases_do_not_count():
     assert (found["combination"], found["direct_sum"], found["bound"]) == (5, 13, 26)
 
 
+def test_weights_pinned_by_layer_make_a_layered_network():
+    given = {"weights": [[[7, 3], [7, -4]], [[7, 6, 8]]], "steepness": [2, 4]}
+    found = values_of("lipschitz-bound", given, activation=["sigmoid", "softsign"])
+    assert (found["layer_1"], found["neuron_3"], found["bound"]) == (2.5, 2.5, 6.25)
+
+
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [

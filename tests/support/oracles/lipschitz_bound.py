@@ -12,7 +12,8 @@ CASES = [
 
 
 def mistakes(options):
-    found = ["bias-in-norm", "no-root", "no-slope", "no-steepness", "added-outputs", "added-stages"]
+    found = ["bias-in-norm", "no-root", "no-slope", "added-outputs", "added-stages"]
+    found += ["no-steepness"] * ("sigmoid" in options.get("activation", ["sigmoid"]))
     return found + ["signed-weights"] * ("topology" not in options)
 
 
