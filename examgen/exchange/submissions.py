@@ -21,6 +21,8 @@ from examgen.exam.key import Key, KeyPart, KeyVariant
 from examgen.marking.marks import Script
 
 DATABASE, FORMAT = "submissions.sqlite", 1
+MAX_SHEET_BYTES = 10_000_000
+"""For all of one sheet's submissions, so that one student cannot fill the disk for the rest."""
 
 Stage: TypeAlias = Literal["open", "closed", "released"]
 
@@ -76,6 +78,9 @@ def submit(folder: Path, code: str, answers: Mapping[str, str], *, keyed_in: boo
     with _database(folder, write=True) as database:
         if _stage(database) not in (("open", "closed") if keyed_in else ("open",)):
             raise ClosedError(f"{folder}: hand-in has ended.")
+        query = "SELECT total(length(answers)) FROM submission WHERE code = ?"
+        if not keyed_in and database.execute(query, (code,)).fetchone()[0] > MAX_SHEET_BYTES:
+            raise InputError(f"{folder}: sheet {code} is past its {MAX_SHEET_BYTES:,} bytes.")
         database.execute(
             "INSERT INTO submission SELECT ?1, count(*) + 1, ?2, ?3, ?4 "
             "FROM submission WHERE code = ?1",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from flask import request
 
@@ -9,7 +10,7 @@ from examgen.document.inline import Math
 from examgen.exam.key import Key
 from examgen.language import Text, _
 from examgen.marking.judging import is_blank
-from examgen.marking.marks import SheetMark
+from examgen.marking.marks import PartMark, SheetMark, add_points
 from examgen.reading.choices import read_choice
 from examgen.reading.formulas import formula_latex, parse_formula
 from examgen.reading.numbers import read_exact
@@ -40,6 +41,16 @@ def explanations(key: Key, sheet: SheetMark) -> dict[str, Explanation]:
     """By part id."""
     explainer = Explainer(key, [sheet])
     return {each.mark.id: each for n in sheet.problems for each in explainer.explain(0, n)}
+
+
+def scores(sheet: SheetMark) -> dict[int | str, tuple[Fraction, Fraction]]:
+    """The points earned and the most to be had, by problem number and as "total"."""
+    groups: dict[int | str, list[PartMark]] = {"total": sheet.parts}
+    groups.update(sheet.problems.items())
+    return {
+        of: (add_points(p.points for p in parts), add_points(p.max_points for p in parts))
+        for of, parts in groups.items()
+    }
 
 
 def reading_notes(fields: Sequence[Field]) -> dict[str, object]:

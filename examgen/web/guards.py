@@ -2,8 +2,8 @@
 
 import secrets
 import threading
-import time
 from dataclasses import dataclass
+from time import monotonic, sleep
 
 from flask import Flask, Response, abort, g, request
 
@@ -79,7 +79,7 @@ class GuessBrake:
 
     def wait(self, address: str, *, missed: bool) -> bool:
         """Waits for the address's turn, and says whether it has missed too often."""
-        now = time.monotonic()
+        now = monotonic()
         with self._lock:
             # Each miss moves its address to the end, so those to forget are at the front.
             while (oldest := next(iter(self._misses), None)) is not None:
@@ -94,5 +94,5 @@ class GuessBrake:
                 self._misses.pop(address, None)
                 self._misses[address] = misses
             too_many = misses.count > FREE_MISSES
-        time.sleep(turn - now)
+        sleep(turn - now)
         return too_many

@@ -13,14 +13,14 @@ from examgen.exam.codes import is_well_formed, tidy_code
 from examgen.exchange import submissions
 from examgen.exchange.submissions import ClosedError, Stage, Submission
 from examgen.language import Text, _
-from examgen.web.answers import explanations, posted_answers, reading_notes, readings
+from examgen.web.answers import explanations, posted_answers, reading_notes, readings, scores
 from examgen.web.build import Build, Sheets
 from examgen.web.downloads import pdf_response
 from examgen.web.guards import GuessBrake
 from examgen.web.pages import page
 from examgen.web.views import all_fields
 
-_UNREADABLE = _("Not handed in yet: the marked answers cannot be read. Correct them first.")
+_UNREADABLE = _("Not handed in yet: the highlighted answers cannot be read. Correct them first.")
 _CHANGED = _("Not handed in yet: your sheet was changed. Check it and hand in again.")
 _NOT_STORED = _("Not handed in: the server could not save your answers. Try again.")
 _TOO_LATE = _("Not handed in: hand-in has closed. Show this page to your teacher.")
@@ -81,6 +81,7 @@ class _Visit:
             latest.answers if latest else {},
             latest=latest,
             result=result,
+            scores=scores(result.sheet) if result else {},
             explanations=explanations(self.sheets.key, result.sheet) if result else {},
             solutions={p.number: self.sheets.solution(self.index, p.number) for p in self.problems},
         )

@@ -75,6 +75,12 @@ class Offers:
             exam = _for_practice(read_exam(sample_path(name))).model_copy(update=untitled)
             self.exams[name] = Offer(READY_EXAMS[name], exam, [e.type for e in exam.problem], [])
 
+    @property
+    def others(self) -> list[str]:
+        """The topics that belong to no whole exam."""
+        taken = {topic for exam in self.exams.values() for topic in exam.topics}
+        return [topic for topic in self.topics if topic not in taken]
+
     def pages(self, language: str) -> Pages:
         own = self.exam and self.exam.templates
         return pages_for(language, self._folder / own if own else None)

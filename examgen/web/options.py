@@ -14,7 +14,7 @@ from examgen.problem.types import Options
 from examgen.web.labels import OPTIONS, VALUES
 
 MAX_LAYERS, MAX_WIDTH, MAX_WEIGHTS = 4, 6, 60
-_LARGEST = {"samples": 6, "epochs": 3, "presentations": 12}
+_LARGEST = {"samples": 6, "epochs": 3, "presentations": 12, "single": 4, "multiple": 4}
 _LARGEST_OTHER = 8
 _OUTPUT = "output_activation"
 _TOPOLOGIES = ("topology", "topologies")
@@ -82,8 +82,10 @@ def read_options(controls: Iterable[Control], changes: Mapping[str, str]) -> dic
         topology, hidden = (
             str(options.get(name, by_name[name].default)) for name in ("topology", "activation")
         )
-        depth = Network.parse(topology or "2-2-1").depth
-        options["activation"] = [hidden or output] * (depth - 1) + [output]
+        network = Network.parse(topology or "2-2-1")
+        if output == "softmax" and network.sizes[-1] == 1:
+            raise ChoiceError(_("Softmax needs at least two outputs, as in 2-2-2."))
+        options["activation"] = [hidden or "sigmoid"] * (network.depth - 1) + [output]
     return options
 
 
@@ -92,7 +94,9 @@ def explain(error: InputError) -> tuple[Text, str]:
     if isinstance(error, ChoiceError):
         return error.reason, ""
     cause = str(error).split("): ", 1)[-1]
-    return _("These settings do not go together, or make too large a problem. Change them."), cause
+    if label := OPTIONS.get(cause.partition(":")[0]):
+        return _("%(option)s: this value does not suit the other options.", option=label), cause
+    return _("These options make no fair problem, or too large a one. Change them."), cause
 
 
 def _values(name: str, form: Mapping[str, Any]) -> list[object]:
@@ -105,7 +109,9 @@ def _values(name: str, form: Mapping[str, Any]) -> list[object]:
     if form.get("type") == "integer":
         largest = min(form.get("maximum", _LARGEST_OTHER), _LARGEST.get(name, _LARGEST_OTHER))
         return list(range(form.get("minimum", 1), largest + 1))
-    return list(ACTIVATIONS) if (name, form.get("type")) == ("activation", "string") else []
+    if (name, form.get("type")) == ("activation", "string"):
+        return [activation for activation in ACTIVATIONS if activation != "softmax"]
+    return []
 
 
 def _spelling(value: object) -> str:

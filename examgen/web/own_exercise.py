@@ -25,7 +25,7 @@ from examgen.web.views import Views
 _TYPE = "backprop"
 _DECIMALS = 6
 """Enough to compare with a textbook, whatever it rounds to."""
-_INCOMPLETE = _("Some numbers are missing or cannot be read. They are marked below.")
+_INCOMPLETE = _("Some numbers are missing or cannot be read. They are highlighted below.")
 _UNWORKABLE = _("The exercise cannot be worked out with these numbers. Check them.")
 
 

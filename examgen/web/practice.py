@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -23,9 +23,8 @@ from flask.typing import ResponseReturnValue
 from examgen.errors import InputError
 from examgen.language import Text, language_codes, load_language
 from examgen.marking.examiner import mark_scripts
-from examgen.marking.marks import Script, SheetMark, add_points
-from examgen.rendering.explanations import shown_points
-from examgen.web.answers import explanations, posted_answers, reading_notes, readings
+from examgen.marking.marks import Script, SheetMark
+from examgen.web.answers import explanations, posted_answers, reading_notes, readings, scores
 from examgen.web.downloads import pdf_response
 from examgen.web.offers import Offer, Offers, with_options
 from examgen.web.options import changed, explain, read_options
@@ -68,13 +67,16 @@ class _Attempt:
         self.problems = self.views.problems(0)
         self.fields = all_fields(self.problems)
 
-    def mark(self, answers: Mapping[str, str]) -> SheetMark:
+    def mark(self, answers: Mapping[str, str], only: int | None = None) -> SheetMark:
+        """Marks the whole sheet, or only the problem with that number."""
         typed = {field.id: answers.get(field.name, "") for field in self.fields}
-        return mark_scripts(self.views.key, [Script(self.views.key.variants[0], typed)])[0]
+        variant = self.views.key.variants[0]
+        problems = [problem for problem in variant.problems if only in (None, problem.number)]
+        script = Script(replace(variant, problems=problems), typed)
+        return mark_scripts(self.views.key, [script])[0]
 
     def page(self, answers: Mapping[str, str], *, checked: bool) -> str:
         mark = self.mark(answers)
-        explained = explanations(self.views.key, mark)
         return page(
             "practice",
             offer=self.offer,
@@ -83,27 +85,23 @@ class _Attempt:
             problems=self.problems,
             answers=answers,
             readings=readings(self.fields, answers),
-            explanations=explained,
-            scores=self._scores(mark) if checked else {},
+            explanations=explanations(self.views.key, mark),
+            scores=scores(mark) if checked else {},
             solutions={p.number: self.views.solution(0, p.number) for p in self.problems},
         )
 
-    def verdicts(self, answers: Mapping[str, str]) -> dict[str, Any]:
-        mark, pages = self.mark(answers), self.views.pages
-        read, explained = readings(self.fields, answers), explanations(self.views.key, mark)
+    def verdicts(self, answers: Mapping[str, str], only: int | None) -> dict[str, Any]:
+        mark, pages = self.mark(answers, only), self.views.pages
+        explained = explanations(self.views.key, mark)
+        read = readings((field for field in self.fields if field.id in explained), answers)
         return {
             "notes": {part: pages.macro("note", read[part], explained[part]) for part in read},
-            "scores": {n: pages.macro("score", s) for n, s in self._scores(mark).items()},
+            "scores": {
+                str(of): pages.macro("score", points)
+                for of, points in scores(mark).items()
+                if only in (None, of)
+            },
             "progress": [self._progress(mark, number) for number in mark.problems],
-        }
-
-    def _scores(self, mark: SheetMark) -> dict[int, object]:
-        return {
-            problem.number: (
-                shown_points(add_points(part.points for part in mark.problems[problem.number])),
-                problem.points,
-            )
-            for problem in self.problems
         }
 
     def _progress(self, mark: SheetMark, number: int) -> dict[str, Any]:
@@ -148,7 +146,7 @@ def routes(offers: Offers) -> Blueprint:
 
     @site.get("/")
     def home() -> ResponseReturnValue:
-        return page("topics", topics=offers.topics, exams=offers.exams)
+        return page("topics", topics=offers.topics, exams=offers.exams, others=offers.others)
 
     @site.get(place)
     def fresh(kind: str, name: str) -> ResponseReturnValue:
@@ -162,7 +160,7 @@ def routes(offers: Offers) -> Blueprint:
         this = attempt(kind, name, seed)
         answers = posted_answers(this.fields)
         if request.method == "POST" and request.accept_mimetypes.best == "application/json":
-            return this.verdicts(answers)
+            return this.verdicts(answers, request.form.get("problem", type=int))
         return this.page(answers, checked=request.method == "POST")
 
     @site.post(f"{place}/<seed>/read")

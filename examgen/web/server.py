@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,9 +15,8 @@ from examgen.web.app import create_app
 from examgen.web.guards import MAX_REQUEST_BYTES
 
 _THREADS = 16
-_CONNECTIONS = 450
-"""Below the 512 sockets that Windows can watch. Further ones wait for their turn."""
-_IDLE_SECONDS = 5
+_OPEN_FILES = 4096
+_IDLE_SECONDS = 10
 """Browsers keep several idle connections each, which a class would otherwise use up."""
 
 
@@ -43,7 +43,8 @@ def serve(
             app,
             sockets=[listener],
             threads=_THREADS,
-            connection_limit=_CONNECTIONS,
+            connection_limit=_most_connections(),
+            asyncore_use_poll=True,
             channel_timeout=_IDLE_SECONDS,
             cleanup_interval=1,
             # A little over the application's limit gets its translated page; far over is cut off.
@@ -77,6 +78,20 @@ def _listen(host: str, port: int) -> socket.socket:
         raise InputError(
             f"cannot listen on {host}, port {port}: {cause}. Give another --port or --host."
         ) from None
+
+
+def _most_connections() -> int:
+    """Further ones wait for their turn."""
+    if sys.platform == "win32":
+        return 450  # it can watch only 512 sockets
+    import resource
+
+    allowed, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+    if 0 < allowed < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    # The other half is for the database and for requests that overflow into files.
+    return wanted // 2
 
 
 def _reachable(host: str) -> str:

@@ -13,11 +13,11 @@ const noteOf = (box) => box.closest(".part")?.querySelector(".note");
 export const fillIn = (text, values) => text.replace(/{(\w+)}/g, (_, name) => values[name]);
 
 // Notes are left out where the answer changed while the server was replying.
-export async function ask(address, { all }) {
+export async function ask(address, { verdicts, problem = "" }) {
   const sent = typed();
   const response = await fetch(address, {
     method: "POST",
-    body: new URLSearchParams(new FormData(form)),
+    body: new URLSearchParams([...new FormData(form), ["problem", problem]]),
     headers: { Accept: "application/json" },
     signal: AbortSignal.timeout?.(PATIENCE_MS),
   });
@@ -26,9 +26,10 @@ export async function ask(address, { all }) {
   const now = typed();
   for (const box of boxes) {
     const note = noteOf(box);
-    if (String(sent[box.name]) !== String(now[box.name])) continue;
-    if (!all && note.querySelector(".verdict")) continue;
-    note.innerHTML = reply.notes[note.id.replace("note-", "")] ?? "";
+    const html = reply.notes[note.id.replace("note-", "")];
+    if (html === undefined || String(sent[box.name]) !== String(now[box.name])) continue;
+    if (!verdicts && note.querySelector(".verdict")) continue;
+    note.innerHTML = html;
     if (!isTick(box)) box.ariaInvalid = Boolean(note.querySelector(".fault, .unreadable"));
   }
   return reply;
@@ -57,7 +58,7 @@ function keepDraft() {
 
 function readWhileTyping(atOnce) {
   let timer;
-  const read = () => ask(form.dataset.read, { all: false }).catch(() => {});
+  const read = () => ask(form.dataset.read, { verdicts: false }).catch(() => {});
   const later = (delay) => {
     clearTimeout(timer);
     timer = setTimeout(read, delay);

@@ -37,12 +37,16 @@ function noteHelp(element) {
 
 async function check(event) {
   event.preventDefault();
-  const reply = await ask(form.action, { all: true }).catch(() => null);
+  // Enter in a box submits through the form's first button, whichever problem the box is in.
+  const source = document.activeElement.matches("input") ? document.activeElement : event.submitter;
+  const problem = source?.closest("[data-problem]")?.dataset.problem;
+  const reply = await ask(form.action, { verdicts: true, problem }).catch(() => null);
   for (const banner of form.querySelectorAll("[data-offline]")) banner.hidden = Boolean(reply);
-  for (const attempt of reply?.progress ?? []) {
-    document.getElementById(`score-${attempt.problem}`).innerHTML = reply.scores[attempt.problem];
-    if (attempt.tried) record(attempt);
+  if (!reply) return;
+  for (const score of form.querySelectorAll("[role=status]")) {
+    score.innerHTML = reply.scores[score.id.replace("score-", "")] ?? score.innerHTML;
   }
+  reply.progress.filter((attempt) => attempt.tried).forEach(record);
 }
 
 function revealBySteps(solution) {
@@ -118,8 +122,11 @@ function showProgress(tiles) {
 
 if (form) {
   form.addEventListener("submit", check);
+  // Safari does not focus a clicked button, which would leave the last box as the source.
+  form.addEventListener("pointerup", ({ target }) => target.closest("button")?.focus());
   form.addEventListener("input", ({ target }) => {
     target.closest("[data-problem]").querySelector("[role=status]").replaceChildren();
+    document.getElementById("score-total")?.replaceChildren();
   });
   form.querySelectorAll(".solution").forEach(revealBySteps);
   offerCopy(document.querySelector("[data-copy]"));

@@ -1,0 +1,219 @@
+import re
+import shutil
+
+import pytest
+from support.web import EVERY_KIND, SAME_SITE, SEED, built, right_answers, words
+
+from examgen.api.grading import mark_folder
+from examgen.errors import InputError
+from examgen.exam.codes import make_code
+from examgen.exam.folder import open_key
+from examgen.exchange import submissions
+from examgen.exchange.submissions import assistant_secret, has_submissions, latest, set_stage
+from examgen.web import create_app, guards
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    return built(tmp_path_factory.mktemp("hand-in"))
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "build")
+
+
+@pytest.fixture
+def client(folder):
+    return create_app(folder).test_client()
+
+
+def hand_in(client, code, answers, prefix="", **more):
+    return client.post(f"{prefix}/s/{code}", data=answers | more, headers=SAME_SITE)
+
+
+def test_a_code_is_found_however_it_is_typed(client, folder):
+    code, _ = right_answers(folder)
+    typed = f" {code[:4].lower()}-{code[4:]} "
+    assert client.get("/", query_string={"code": typed}).location == f"/s/{code}"
+    assert "typing error" in words(client.get(f"/?code={code[:-1]}"))
+    assert "No sheet of this exam" in words(client.get(f"/s/{make_code(1)}"))
+
+
+def test_the_key_typed_in_earns_all_but_the_open_question(client, folder):
+    code, answers = right_answers(folder)
+    receipt = client.get(hand_in(client, code, answers).location)
+    assert "Submission number 1" in words(receipt)
+    (sheet,) = mark_folder(folder).students
+    assert (sheet.variant.code, sheet.points) == (code, 40)
+
+
+def test_unreadable_answers_come_back_before_anything_is_stored(client, folder):
+    code, answers = right_answers(folder)
+    first, second, *_ = answers
+    answers[first] = '"><script>0.1.2'
+    refused = hand_in(client, code, answers)
+    assert refused.status_code == 422
+    assert "Write one number" in words(refused)
+    assert f'value="{answers[second]}"' in refused.text
+    assert "<script>0" not in refused.text
+    assert not has_submissions(folder)
+    assert hand_in(client, code, answers, anyway="1").status_code == 303
+    assert latest(folder, code).answers[first] == answers[first]
+    assert "<script>0" not in client.get(f"/s/{code}/receipt").text
+
+
+def test_the_teachers_title_stays_text(client):
+    assert "Quiz &lt;b&gt;&amp; more" in client.get("/").text
+
+
+@pytest.mark.parametrize("stage", ["open", "closed"])
+def test_nothing_gives_the_key_away_before_the_release(client, folder, stage):
+    code, answers = right_answers(folder)
+    hand_in(client, code, dict.fromkeys(answers, ""))
+    set_stage(folder, stage)
+    pages = [client.get(path) for path in ("/", f"/s/{code}", f"/s/{code}/receipt")]
+    pages.append(hand_in(client, code, dict.fromkeys(answers, "?")))
+    pages.append(client.post(f"/s/{code}/read", data={}, headers=SAME_SITE))
+    text = "".join(str(page.headers) + page.text for page in pages)
+    digits = [answer.lstrip("-") for answer in answers.values() if re.search(r"\d{4}|\*", answer)]
+    secrets = [SEED, "overshoots", 'class="verdict', assistant_secret(folder), *digits]
+    assert [secret for secret in secrets if secret in text] == []
+    closed = ["/key.json", "/static/../key.json", "/static/%2e%2e/app.py", "/submissions.sqlite"]
+    closed += ["/solve", "/topic/backprop", f"/s/{code}/solution.pdf", f"/solutions/{code}.pdf"]
+    assert {client.get(path).status_code for path in closed} == {404}
+
+
+def test_right_and_wrong_answers_are_read_alike(client, folder):
+    code, answers = right_answers(folder)
+    parts = submissions.fields(key := open_key(folder), key.variants[0])
+    other = {"number": "7", "choice": "A"}
+    wrong = {name: other.get(part.kind, part.answer) for name, part in parts.items()}
+    replies = [
+        client.post(f"/s/{code}/read", data=a, headers=SAME_SITE).json for a in (answers, wrong)
+    ]
+    assert replies[0] == replies[1]
+    assert "Read as <math" in replies[0]["notes"]["2a"]
+
+
+def test_a_late_submission_is_refused_and_shown_back(client, folder):
+    code, answers = right_answers(folder)
+    set_stage(folder, "closed")
+    late = hand_in(client, code, answers)
+    assert late.status_code == 409
+    assert f'value="{next(iter(answers.values()))}"' in late.text
+    assert not has_submissions(folder)
+    set_stage(folder, "open")
+    assert hand_in(client, code, answers).status_code == 303
+
+
+def test_no_receipt_is_shown_when_storing_fails(client, folder, monkeypatch):
+    def full_disk(*arguments, **options):
+        raise InputError("database or disk is full")
+
+    monkeypatch.setattr(submissions, "submit", full_disk)
+    code, answers = right_answers(folder)
+    failed = hand_in(client, code, answers)
+    assert (failed.status_code, "could not save" in words(failed)) == (503, True)
+    assert f'value="{next(iter(answers.values()))}"' in failed.text
+
+
+def test_released_marks_are_those_of_grade_with_overrides(client, folder):
+    code, answers = right_answers(folder)
+    hand_in(client, code, answers)
+    set_stage(folder, "released")
+    shown = words(client.get(f"/s/{code}"))
+    assert "Points earned: 40 of 50" in shown
+    assert "the total may change" in shown
+    overrides = f"code,part,points,comment\n{code},5a,7.5,Costs $5 <i>or$ so\n"
+    (folder / "overrides.csv").write_text(overrides, encoding="utf-8")
+    shown = words(client.get(f"/s/{code}"))
+    assert mark_folder(folder).students[0].points == 47.5
+    for expected in ("47.5 of 50", "Grade: pass", "Costs $5 <i>or$ so", "overshoots"):
+        assert expected in shown
+    assert hand_in(client, code, answers).status_code == 409
+    assert client.get(f"/s/{code}/solution.pdf").data.startswith(b"%PDF")
+
+
+def test_a_sheet_without_a_submission_shows_its_solution_alone(client, folder):
+    set_stage(folder, "released")
+    shown = words(client.get(f"/s/{right_answers(folder)[0]}"))
+    assert ("Nothing was handed in" in shown, "overshoots" in shown) == (True, True)
+
+
+def test_a_faulty_overrides_file_shows_no_marks_rather_than_wrong_ones(client, folder):
+    code, answers = right_answers(folder)
+    hand_in(client, code, answers)
+    set_stage(folder, "released")
+    (folder / "overrides.csv").write_text("what,is\nthis,file\n", encoding="utf-8")
+    assert "your marks are not ready" in words(client.get(f"/s/{code}"))
+
+
+def test_only_an_assistant_keys_in_after_closing(client, folder):
+    code, answers = right_answers(folder)
+    set_stage(folder, "closed")
+    assert hand_in(client, code, answers, "/assist/guess").status_code == 404
+    saved = hand_in(client, code, answers, f"/assist/{assistant_secret(folder)}")
+    assert f"Saved: {code}" in words(client.get(saved.location))
+    assert latest(folder, code).keyed_in
+    assert code not in client.get(f"/?saved={code}").text
+
+
+def test_a_running_server_follows_a_rebuild(client, folder):
+    code, answers = right_answers(folder)
+    layout = re.search(r'name="layout" value="([^"]+)"', client.get(f"/s/{code}").text)[1]
+    head, *problems = EVERY_KIND.split("[[problem]]")
+    built(folder.parent, "[[problem]]".join([head, *problems[::-1]]), variants=4)
+    assert "5. Backpropagation" in words(client.get(f"/s/{right_answers(folder, 3)[0]}"))
+    assert hand_in(client, code, answers, layout=layout).status_code == 303
+    assert mark_folder(folder).students[0].points == 40
+    assert hand_in(client, code, answers, layout="other problems").status_code == 409
+
+
+def test_a_damaged_key_does_not_stop_a_running_hand_in(client, folder):
+    code, answers = right_answers(folder)
+    (folder / "key.json").write_text("{", encoding="utf-8")
+    assert hand_in(client, code, answers).status_code == 303
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {},
+        {"Origin": "http://elsewhere.example"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site", **SAME_SITE},
+    ],
+)
+def test_posts_from_other_sites_are_refused(client, folder, headers):
+    code, answers = right_answers(folder)
+    client.get(f"/s/{code}")
+    assert client.post(f"/s/{code}", data=answers, headers=headers).status_code == 403
+    assert not has_submissions(folder)
+
+
+def test_a_browser_that_names_no_origin_passes_by_its_token(client, folder):
+    code, answers = right_answers(folder)
+    token = re.search(r'name="token" value="(\w+)"', client.get(f"/s/{code}").text)[1]
+    assert client.post(f"/s/{code}", data=answers | {"token": token}).status_code == 303
+
+
+def test_an_oversized_request_is_refused(client, folder):
+    code, answers = right_answers(folder)
+    assert hand_in(client, code, answers, more="9" * guards.MAX_REQUEST_BYTES).status_code == 413
+
+
+def test_guessing_is_slowed_and_the_class_still_gets_in(client, folder, monkeypatch):
+    clock, waits = [1000.0], []
+    monkeypatch.setattr(guards, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(guards, "sleep", waits.append)
+    code, _ = right_answers(folder)
+    statuses = [client.get(f"/s/{make_code(n)}").status_code for n in range(30)]
+    assert statuses == [404] * 10 + [429] * 20
+    assert [client.get(f"/s/{code}").status_code for _ in range(2)] == [200, 200]
+    assert waits[-2:] == pytest.approx([20 * guards.SECONDS_A_MISS] * 2)
+    elsewhere = client.get("/s/WRONG", environ_base={"REMOTE_ADDR": "127.0.0.2"})
+    assert (elsewhere.status_code, waits[-1]) == (404, 0)
+    clock[0] += 2 * guards.MEMORY_SECONDS
+    assert client.get("/s/WRONG").status_code == 404
