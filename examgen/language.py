@@ -31,11 +31,8 @@ def _frozen(value: object) -> object:
 
 
 # A catalogue states its language's habits by translating these like any other message.
-# Translators: one half, written with your decimal mark.
 HALF = _("0.5")
-# Translators: the Windows code page in which Excel saves plain CSV in your language.
 CODE_PAGE = _("cp1252")
-# Translators: the name of your language, in your language.
 OWN_NAME = _("English")
 
 

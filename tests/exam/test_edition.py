@@ -103,7 +103,7 @@ def test_a_key_is_read_back_whole_and_reopens(tmp_path):
         (lambda data: b"", "damaged"),
         (lambda data: b"[]", "damaged"),
         (lambda data: data.replace(b'"tolerance"', b'"t"', 1), "tolerance"),
-        (lambda data: data.replace(b'"rate":0.', b'"rat":0.', 1), "incomplete"),
+        (lambda data: data.replace(b'"given":{"rate":', b'"given":{"rat":'), "incomplete"),
         (lambda data: data.replace(b'["mul"', b'["exec"', 1), "not a formula"),
         (lambda data: data.replace(b'"format":1', b'"format":2'), "later examgen"),
     ],

@@ -1,0 +1,162 @@
+"""Times whole commands from a cold process, and prints the tables of docs/benchmarks.md.
+
+    python benchmarks/commands.py [--peer FOLDER] [targets] [scale] [types] [others]
+
+FOLDER holds five R/exams exercises (*.Rnw) like our first five types. Without it, or without
+R/exams, the baseline is one pdflatex run for each sheet and each solution.
+"""
+
+import argparse
+import csv
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from random import Random
+
+from timing import megabytes, seconds
+
+import examgen
+from examgen.exam.catalogue import built_in_names, find_type
+from examgen.exam.edition import reopen
+from examgen.exam.folder import open_key
+from examgen.rendering.sheets import engine_seconds
+
+EXAMGEN = Path(sys.executable).with_name("examgen")
+FIRST_FIVE = ("neuron-update", "backprop", "threshold-error", "separability", "lipschitz")
+OUT = Path("out")
+R_JOBS = {
+    "pdf": 'exams2pdf(files, n = {}, edir = here, dir = tempfile(), template = c("exam", "solution"))',
+    "moodle": "exams2moodle(files, n = {}, edir = here, dir = tempfile())",
+}
+
+
+def write_exam(*names: str) -> None:
+    tables = [{"type": name, **find_type(name).example_options()} for name in names]
+    keys = ("".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items()) for table in tables)
+    Path("exam.toml").write_text("".join(f"[[problem]]\n{text}" for text in keys), "utf-8")
+
+
+def clear() -> None:
+    shutil.rmtree(OUT, ignore_errors=True)
+
+
+def build(variants: int, pdf: str) -> list[object]:
+    return [EXAMGEN, "build", "exam.toml", "--variants", variants, "--pdf", pdf, "--out", OUT]
+
+
+def write_answers() -> None:
+    """A class in which a fifth of the answers are wrong and a twentieth blank."""
+    key, rng = open_key(OUT), Random(0)
+    with Path("answers.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ["code", *key.part_ids()])
+        writer.writeheader()
+        for variant in key.variants:
+            row = {"code": variant.code}
+            for part in (part for problem in variant.problems for part in problem.parts):
+                slip = f"{rng.uniform(-1, 1):.4f}" if part.kind == "number" else "A"
+                row[part.id] = rng.choices([part.answer, slip, ""], [15, 4, 1])[0]
+            writer.writerow(row)
+
+
+def peer_seconds(peer: Path | None, job: str, variants: int) -> float | None:
+    if peer:
+        script = f'library(exams); here <- "{peer}"; files <- list.files(here, "[.]Rnw$"); '
+        return seconds(
+            ["Rscript", "-e", script + R_JOBS[job].format(variants)], 1 + 4 * (variants < 9)
+        )
+    if job != "pdf":
+        return None
+    examgen.build("exam.toml", pdf="none", out="single")
+    run = ["pdflatex", "-interaction=batchmode", "-output-directory=single"]
+    return variants * sum(seconds([*run, f"single/{n}.tex"], 5) for n in ("exams", "solutions"))
+
+
+def row(*cells: object) -> None:
+    texts = ("" if c is None else f"{c:.2f}" if isinstance(c, float) else str(c) for c in cells)
+    print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def head(*titles: str) -> None:
+    print("\n| " + " | ".join(titles) + " |\n|---" + "|--:" * (len(titles) - 1) + "|")
+
+
+def targets(peer: Path | None) -> None:
+    head(
+        "Job",
+        "examgen, s",
+        "Engine alone, s",
+        "R/exams, s" if peer else "A run a sheet, s",
+        "Times faster",
+    )
+    theirs = {count: peer_seconds(peer, "pdf", count) for count in (1, 30, 300)}
+    for count, pdf in ((300, "latex"), (30, "latex"), (1, "latex"), (300, "typst"), (1, "typst")):
+        ours = seconds(build(count, pdf), 5, clear)
+        floor = engine_seconds(reopen(open_key(OUT), OUT), pdf)
+        row(f"Build {count}, {pdf}", ours, floor, theirs[count], f"{theirs[count] / ours:.1f}")
+    ours = seconds(build(100, "none"), 5, clear) + seconds(
+        [EXAMGEN, "export", OUT, "--to", "moodle"], 5
+    )
+    other = peer_seconds(peer, "moodle", 100)
+    row("Build 100 and export to Moodle", ours, None, other, other and f"{other / ours:.1f}")
+
+
+def scale() -> None:
+    head("Job", "Seconds", "Peak MB")
+    for count, pdf in ((300, "latex"), (3000, "latex"), (300, "typst"), (3000, "typst")):
+        taken = seconds(build(count, pdf), 1, clear)
+        clear()
+        row(f"Build {count:,}, {pdf}", taken, round(megabytes(build(count, pdf))))
+    for count, options in ((300, []), (1000, ["--json"]), (10_000, ["--json"])):
+        seconds(build(count, "none"), 1, clear)
+        write_answers()
+        command = [EXAMGEN, "grade", OUT, "answers.csv", *options]
+        job = f"Mark {count:,}, " + ("`--json`" if options else "with feedback PDFs")
+        row(job, seconds(command, 3 if count < 5000 else 1), round(megabytes(command)))
+
+
+def types() -> None:
+    head("Type", "Build 1, s", "Build 300, s", "Mark 300, s")
+    for name in built_in_names():
+        write_exam(name)
+        one, many = (seconds(build(count, "latex"), 1, clear) for count in (1, 300))
+        write_answers()
+        row(name, one, many, seconds([EXAMGEN, "grade", OUT, "answers.csv", "--json"], 1))
+    write_exam(*FIRST_FIVE)
+
+
+def others() -> None:
+    head("Command", "Seconds")
+    seconds(build(100, "none"), 1, clear)
+    for line in (
+        "--help",
+        "list",
+        "solve exam.toml",
+        "derive 2-2-1",
+        "derive 8-16-16-4",
+        "derive 8-16-16-4 --format pdf",
+        "export out --to canvas",
+        "check backprop",
+        "demo",
+    ):
+        row(f"`{line}`", seconds([EXAMGEN, *line.split()], 5))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", type=lambda path: Path(path).resolve())
+    parser.add_argument("tables", nargs="*", default=["targets", "scale", "types", "others"])
+    arguments = parser.parse_args()
+    tables = {
+        "targets": lambda: targets(arguments.peer),
+        "scale": scale,
+        "types": types,
+        "others": others,
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        write_exam(*FIRST_FIVE)
+        for table in arguments.tables:
+            tables[table]()
