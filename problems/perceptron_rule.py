@@ -1,7 +1,6 @@
 """The perceptron rule, presentation by presentation."""
 
 from examgen.authoring import (
-    WEIGHTS,
     Field,
     Heading,
     Math,
@@ -11,6 +10,7 @@ from examgen.authoring import (
     Term,
     _,
     all_of,
+    between,
     dot,
     equal,
     equation,
@@ -41,10 +41,11 @@ def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
     size = options.inputs or p.width("inputs") or p.width("weights", less=1) or 2
     samples = p.count(options.samples, 4, "inputs", "targets")
     turns = options.presentations or samples
-    rate = p.given("rate", r"\varepsilon", [0.1, 0.2, 0.3, 0.4, 0.5])
+    # Odd tenths, moved by even ones, never become 0 or 1, which would leave nothing to work out.
+    rate = p.given("rate", r"\varepsilon", [0.2, 0.4, 0.6])
     inputs = given_inputs(p, size, samples, [-3, -2, -1, 1, 2, 3])
     targets = p.given("targets", [f"t^{{({n})}}" for n in range(1, samples + 1)], [0, 1])
-    w = p.given("weights", [f"w_{j}^{{(0)}}" for j in range(size + 1)], WEIGHTS)
+    w = p.given("weights", [f"w_{j}^{{(0)}}" for j in range(size + 1)], between(-1.5, 1.5, 0.2))
     tie = p.given("tie", "f(0)", [0, 1])
     p.insist(all_of(equal(t, 0) | equal(t, 1) for t in targets), "given.targets: write 0 or 1.")
     p.insist(equal(tie, 0) | equal(tie, 1), "given.tie: the output at s = 0 is 0 or 1.")

@@ -128,8 +128,8 @@ def _mark(edition: Edition, found: Check) -> None:
     ]
     found.full_marks = sum(map(_is_perfect, sheets))
     if failed:
-        part = failed[0]
-        found.errors.append(f'the key "{part.typed}" of {part.key.name} is marked {part.verdict}.')
+        bad = failed[0]
+        found.errors.append(f'the key "{bad.typed}" of {bad.key.name} is marked {bad.verdict}.')
     blind = {}
     for part in key.variants[0].problems[0].parts:
         blind[part.id], count = Counter(sheet[part.id] for sheet in answers).most_common(1)[0]

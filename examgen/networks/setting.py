@@ -91,7 +91,9 @@ def describe(network: Network, weights: Weights) -> list[Block]:
     for layer in network.layers:
         above = f"^{{[{layer}]}}" * (network.numbering == "layered")
         header = [Math(f"w_{{k,{j}}}{above}") for j in range(network.sizes[layer - 1] + 1)]
-        rows = [[network.number(layer, k), *row] for k, row in enumerate(weights[layer - 1], 1)]
+        rows: list[list[Inline]] = [
+            [network.number(layer, k), *row] for k, row in enumerate(weights[layer - 1], 1)
+        ]
         blocks.append(table([Math("k"), *header], rows, _("Layer %(layer)s", layer=layer)))
     return blocks
 

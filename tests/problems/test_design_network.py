@@ -14,7 +14,7 @@ def passes(sheet, weights):
     return all(mark.verdict == "correct" for mark in marks)
 
 
-@pytest.mark.parametrize("truth", itertools.product((0, 1), repeat=4))
+@pytest.mark.parametrize("truth", list(itertools.product((0, 1), repeat=4)))
 def test_every_truth_table_has_a_key_that_works(truth):
     sheet = Pinned("design-network", {"targets": list(truth)})
     assert len(sheet.parts) == (9 if truth in ((0, 1, 1, 0), (1, 0, 0, 1)) else 3)
