@@ -6,6 +6,7 @@ python benchmarks/fairness.py [--students N] [--all-cases] [TYPE ...]
 import argparse
 import math
 import sys
+from collections import Counter
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -43,7 +44,7 @@ def main():
     parser.add_argument("types", nargs="*", default=oracle_names())
     parser.add_argument("--students", type=int, default=1000)
     parser.add_argument("--all-cases", action="store_true")
-    arguments, found = parser.parse_args(), []
+    arguments, found, counts = parser.parse_args(), [], Counter()
     print("Per cent. (A fixed 1% tolerance.) [Chance.]\n")
     print("| Type |", " | ".join(COLUMNS.values()), "|\n|---|" + "--:|" * len(COLUMNS))
     for name in arguments.types:
@@ -52,6 +53,9 @@ def main():
             cells = (cell(group, tallies.get(group)) for group in COLUMNS)
             print(f"| `{name}` {case or ''}".strip(), "|", " | ".join(cells), "|", flush=True)
             found += [f"{name} {case}: {fault}" for fault in faults(tallies)]
+            counts.update({group: tally.total for group, tally in tallies.items()})
+    slips = counts["slip"] + counts["slip and blanks"] + counts["trivialising slip"]
+    print(f"\nLeft out as trivialising: {counts['trivialising slip']:,} of {slips:,} slips.")
     return "\n".join(found) or 0
 
 

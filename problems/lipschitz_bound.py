@@ -191,9 +191,8 @@ def neuron_constants(p: Problem, rows: list[Row]) -> list[Ref]:
             mistakes.BIAS_IN_NORM: slope * norm(w),
             mistakes.NO_ROOT: slope * total(entry**2 for entry in w[1:]),
             mistakes.NO_SLOPE: norm(w[1:]),
+            NO_STEEPNESS: plain * norm(w[1:]),
         }
-        if ACTIVATIONS[name].steepest != 1:  # Otherwise leaving out c leaves out the whole slope.
-            slips[NO_STEEPNESS] = plain * norm(w[1:])
         constants.append(p.step(f"neuron_{k}", rf"\Lambda_{{{k}}}", slope * norm(w[1:]), slips))
     return constants
 

@@ -35,7 +35,8 @@ def refuse_trivial(
     made_up = {n: wrong[n] & (neutral[n] | (plain[n] & mostly_idle)) for n in wrong}
     trivialised = _trivialised(steps, asked, made_up, idle)
     vanished = sum(
-        rows & idle[n] & _vanished(numbers[n], plain[n], unit) for n, rows in follows.items()
+        rows & idle[n] & _vanished(numbers[n], findings[n], plain[n], unit)
+        for n, rows in follows.items()
     )
     collapsed = mostly_idle & (vanished >= _SEVERAL)
     unworked = _unworked(numbers, findings, neutral, plain, unit)
@@ -52,7 +53,8 @@ def refuse_trivial(
 
 def _among(part: Asked, columns: Iterable[Any], unit: float) -> Column:
     """The rows in which the answer is one of these, but for rounding."""
-    near = np.minimum(part.tolerance, unit)
+    # On a sheet of tenths, an exact 0.1 is a real result and no rounded 0.
+    near = np.minimum(np.maximum(part.tolerance, 0.001), unit)
     found = (within(part.typed, column, near) for column in columns)
     return reduce(np.logical_or, found, np.zeros_like(part.correct))
 
@@ -84,10 +86,11 @@ def _idle(
     return idle
 
 
-def _vanished(part: Asked, plain: Column, unit: float) -> Column:
+def _vanished(part: Asked, finding: Finding, plain: Column, unit: float) -> Column:
     """Where the work has shrunk to nothing, as after a tiny δ or a saturating input."""
-    # Exact results are short numbers, which often equal a given by chance.
-    nothing = _among(part, [0], unit) | (plain & (part.tolerance >= unit))
+    # Exact results are short numbers, which are often exactly 0 or a given by chance.
+    shrunk = _among(part, [0], unit) & ~within(finding.followed, 0, 0)
+    nothing = shrunk | (plain & (part.tolerance >= unit))
     vanished: Column = nothing & (np.abs(part.typed - part.key) > _FAR * unit)
     return vanished
 

@@ -106,6 +106,13 @@ def test_a_huge_answer_that_saturates_the_network_earns_nothing_later(sheet):
     assert sheet.sheet(work(sheet, y_1_1=1000, y_1_2=-1000)).points == 0
 
 
+def test_outputs_a_hair_from_their_targets_earn_nothing_later():
+    for sheet in papers("neuron-update", 10):
+        near = {f"y_{n}": t + 0.0001 for n, (t,) in enumerate(sheet.given["targets"], 1)}
+        typed = work(sheet, neuron_update, **near)
+        assert sheet.lost(typed) >= {"E", "dw_0", "dw_1", "dw_2", "new_w_0", "new_w_1"}
+
+
 def test_a_zero_forfeits_only_what_it_trivialises(sheet):
     assert sheet.lost(work(sheet, delta_1_1=0)) == {"delta_1_1", "dw_1_1_0", "dw_1_1_1", "dw_1_1_2"}
 

@@ -13,8 +13,7 @@ CASES = [
 
 def mistakes(options):
     found = ["bias-in-norm", "no-root", "no-slope", "added-outputs", "added-stages"]
-    found += ["no-steepness"] * ("sigmoid" in options.get("activation", ["sigmoid"]))
-    return found + ["signed-weights"] * ("topology" not in options)
+    return [*found, "no-steepness"] + ["signed-weights"] * ("topology" not in options)
 
 
 def activations(options):
