@@ -59,7 +59,7 @@ def solve() -> ResponseReturnValue:
 
 @cache
 def _controls() -> list[Control]:
-    return controls_for(find_type(_TYPE).options, {"samples": 1})
+    return controls_for(find_type(_TYPE).options, {"topology": "2-2-1", "samples": 1})
 
 
 def _task(options: Mapping[str, object], pins: dict[str, Any]) -> tuple[Exam, Task]:

@@ -1,0 +1,26 @@
+"""The spellings that docs/students.md promises."""
+
+import re
+from pathlib import Path
+
+from examgen.reading.equivalence import equivalent
+from examgen.reading.numbers import read_number
+
+PAGE = (Path(__file__).parents[2] / "docs" / "students.md").read_text(encoding="utf-8")
+
+
+def rows(section):
+    text = PAGE.split(f"## {section}")[1].split("\n## ")[0]
+    found = re.findall(r"^\| (`.+`) \| (.+) \|$", text, re.MULTILINE)
+    assert found
+    return [(re.findall("`(.+?)`", spellings), meaning) for spellings, meaning in found]
+
+
+def test_numbers_mean_what_the_page_says():
+    for spellings, meaning in rows("Typing numbers"):
+        assert set(map(read_number, spellings)) == {float(meaning.replace("−", "-"))}
+
+
+def test_the_formulas_of_a_row_are_the_same():
+    for (first, *others), _ in rows("Typing formulas"):
+        assert all(equivalent(first, other, ["y", "s", "w_31", "epsilon"]) for other in others)
