@@ -25,6 +25,9 @@ def main() -> None:
         _fail(f"{error.filename or 'cannot read or write'}: {error.strerror or error}.")
     except MemoryError:
         _fail("there is not enough memory for this job.")
+    finally:
+        # Spares Python a last search for garbage on its way out.
+        gc.freeze()
 
 
 def _fail(message: str) -> None:

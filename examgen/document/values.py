@@ -45,6 +45,8 @@ class Variant:
 
     columns: Columns
     row: int
+    formulas: dict[Expr, Column]
+    """Shared by the class, so that a formula is worked out once for all its rows."""
 
     @overload
     def __getitem__(self, refs: Expr) -> float: ...
@@ -57,8 +59,10 @@ class Variant:
             return self.columns[refs.name].item(self.row)
         if not isinstance(refs, Expr):
             return [self[ref] for ref in refs]
-        with quietly():
-            return float(compute(refs, {r.name: np.asarray(self[r]) for r in refs.refs()}))
+        if (column := self.formulas.get(refs)) is None:
+            with quietly():
+                column = self.formulas[refs] = as_column(compute(refs, self.columns), self.columns)
+        return float(column[self.row])
 
     def exact(self, ref: Ref) -> Fraction:
         return exact(self[ref])
@@ -77,10 +81,11 @@ class Values:
         self.exact = evaluate(steps, leaves, EXACT)
         self.floats = {name: _without_noise(column) for name, column in self.exact.items()}
         self._written: dict[tuple[str, int | str], list[str]] = {}
+        self._formulas: dict[Expr, Column] = {}
         self._digits: dict[str, list[int]] = {}
 
     def variant(self, row: int) -> Variant:
-        return Variant(self.floats, row)
+        return Variant(self.floats, row, self._formulas)
 
     def texts(self, slot: Slot) -> list[str]:
         """What fills the slot in each variant: with a point, a hyphen and no brackets."""

@@ -1,11 +1,11 @@
 """A step as a line of working: formula = numbers put in = result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from examgen.document.blocks import Block, Line, Varying
 from examgen.document.inline import Math, with_numbers
-from examgen.document.values import Slot, Variant
+from examgen.document.values import Slot
 from examgen.worksheet.expr import Expr, Op, Ref, apply, split_sign
 from examgen.worksheet.printing import BREAK, RELATIONS, SEPARATOR, latex
 from examgen.worksheet.steps import Step
@@ -18,16 +18,20 @@ def working(step: Step) -> Block:
     if not any(isinstance(node, Op) and node.op == "where" for node in step.formula.nodes()):
         return _line(step, step.formula, ())
 
+    nodes = (node for node in step.formula.nodes() if isinstance(node, Op))
+    tests = list(dict.fromkeys(test for node in nodes for test in _tests_of(node)))
+
     @cache
-    def line(formula: Expr, reasons: tuple[Expr, ...]) -> Line:
-        return _line(step, formula, reasons)
-
-    def chosen(variant: Variant) -> list[Block]:
+    def line(truths: tuple[float, ...]) -> Line:
         reasons: list[Expr] = []
-        formula = _take_branches(step.formula, variant, reasons)
-        return [line(formula, tuple(dict.fromkeys(reasons)))]
+        formula = _take_branches(step.formula, dict(zip(tests, truths, strict=True)), reasons)
+        return _line(step, formula, tuple(dict.fromkeys(reasons)))
 
-    return Varying(chosen)
+    return Varying(lambda variant: [line(tuple(variant[tests]))])
+
+
+def _tests_of(node: Op) -> tuple[Expr, ...]:
+    return node.args[:1] if node.op == "where" else node.args * (node.op in ("and", "or", "not"))
 
 
 def _line(step: Step, formula: Expr, reasons: Sequence[Expr]) -> Line:
@@ -57,24 +61,24 @@ def _reason(test: Expr) -> str:
     )
 
 
-def _take_branches(expr: Expr, variant: Variant, reasons: list[Expr]) -> Expr:
+def _take_branches(expr: Expr, truths: Mapping[Expr, float], reasons: list[Expr]) -> Expr:
     if not isinstance(expr, Op):
         return expr
     if expr.op != "where":
-        return apply(expr.op, *(_take_branches(arg, variant, reasons) for arg in expr.args))
+        return apply(expr.op, *(_take_branches(arg, truths, reasons) for arg in expr.args))
     test, yes, no = expr.args
     # A bare name is a flag that the question states, such as a sample's class.
     if not isinstance(test, Ref):
-        reasons += _facts(test, variant)
-    return _take_branches(yes if variant[test] else no, variant, reasons)
+        reasons += _facts(test, truths)
+    return _take_branches(yes if truths[test] else no, truths, reasons)
 
 
-def _facts(test: Expr, variant: Variant) -> list[Expr]:
+def _facts(test: Expr, truths: Mapping[Expr, float]) -> list[Expr]:
     """The true comparisons that decide a condition."""
     if not isinstance(test, Op):
         return []
-    holds = bool(variant[test])
+    holds = bool(truths[test])
     if test.op in _OPPOSITES:
         return [test if holds else Op(_OPPOSITES[test.op], test.args)]
-    deciding = [arg for arg in test.args if test.op == "not" or bool(variant[arg]) == holds]
-    return [fact for arg in deciding for fact in _facts(arg, variant)]
+    deciding = [arg for arg in test.args if test.op == "not" or bool(truths[arg]) == holds]
+    return [fact for arg in deciding for fact in _facts(arg, truths)]

@@ -15,6 +15,7 @@ from examgen.document.values import Variant
 from examgen.problem.builder import Problem
 from examgen.problem.givens import Given, flatten
 from examgen.worksheet.arithmetic import Column
+from examgen.worksheet.expr import Expr
 
 
 def fresh_seed() -> str:
@@ -52,10 +53,11 @@ def _entries(given: Given, keys: Column, earlier: dict[str, Column]) -> Column:
         picks = mix(keys[None, :], np.arange(len(given.leaves))[:, None]) % len(given.draw)
         return np.take(np.array(given.draw, dtype=float), picks.astype(int))
     rng, rows = Random(0), []
+    formulas: dict[Expr, Column] = {}
     for row, key in enumerate(keys.tolist()):
         if not given.computed:
             rng.seed(key)
-        rows.append(list(flatten(given.draw(rng, Variant(earlier, row)))))
+        rows.append(list(flatten(given.draw(rng, Variant(earlier, row, formulas)))))
         if len(rows[-1]) != len(given.leaves):
             raise ValueError(f'"{given.name}" needs {len(given.leaves)} numbers, not {rows[-1]}')
     # Float arithmetic in a draw leaves dust, such as 0.30000000000000004, that a sheet would print.
