@@ -12,7 +12,6 @@ from examgen.document.blocks import (
     Box,
     Heading,
     Line,
-    Paragraph,
     Varying,
     for_variant,
     table,
@@ -25,13 +24,14 @@ from examgen.exam.key import KeyPart
 from examgen.exam.solved import Solved
 from examgen.language import Text, _
 from examgen.rendering.explanations import shown_points
-from examgen.rendering.layout import Bullet, Fitter, Identity, Item, Piece, Section, Space
+from examgen.rendering.layout import Bullet, Fitter, Identity, Item, Piece, Remark, Section, Space
 from examgen.rendering.paged import Booklet, PagedRenderer
 from examgen.worksheet.expr import exact
 
 _LONGEST_RUNNING_TITLE = 60
 # Millimetres of working space: for each line of the solution, and the bounds for a problem.
-_ROOM_A_LINE, _LEAST_ROOM, _MOST_ROOM = 6.0, 35.0, 700.0
+_ROOM_A_LINE, _LEAST_ROOM, _MOST_ROOM = 6.0, 40.0, 700.0
+_SURE_SHARE = 0.25  # With this much of it on the page, the rest need not spill onto the next.
 _WIDEST_KEY_LABEL = 24.0
 
 _Stretch: TypeAlias = str | Callable[[int], str]
@@ -96,7 +96,7 @@ class Booklets:
                 )
                 yield Bullet(_("An answer is right if it is within the tolerance of the key."))
             return
-        yield from (Paragraph(line) for line in exam.instructions.splitlines() if line.strip())
+        yield from (Remark(line) for line in exam.instructions.splitlines() if line.strip())
         total = shown_points(sum((exact(task.entry.points) for task in tasks), Fraction(0)))
         yield Bullet(_("Write each answer in its box. Total points: %(total)s.", total=total))
         if len(numbers) < len(exam.problem):
@@ -114,14 +114,12 @@ class Booklets:
             yield Bullet(_("Where options are given, answer with the letter."))
         if "number" in kinds and exam.follow_through == 1:
             yield Bullet(
-                _(
-                    "An answer that follows rightly from your own earlier wrong one earns its points."
-                )
+                _("An answer that follows rightly from your own earlier slip earns its points.")
             )
         elif "number" in kinds and exam.follow_through:
             yield Bullet(
                 _(
-                    "An answer that follows rightly from your own earlier wrong one earns "
+                    "An answer that follows rightly from your own earlier slip earns "
                     "this share of its points: %(share)s.",
                     share=Math(rf"{exam.follow_through * 100:.4g}\,\%"),
                 )
@@ -161,17 +159,18 @@ class _Problem:
     def writer(self, solution: bool) -> Callable[[int], str]:
         task, pieces = self._task, self._renderer.pieces
         points = _("Points: %(points)s", points=shown_points(exact(task.entry.points)))
-        stretches = [pieces([Section(problem_title(task.number, task.title), points)])]
-        shown = [*stretches, *self._blocks(task.problem.question, kept=True)]
+        heading = pieces([Section(problem_title(task.number, task.title), points)])
+        shown = [heading, *self._blocks(task.problem.question, kept=True)]
         if solution:
             working = task.problem.solution
             shown += self._blocks([Heading(_("Solution")), *working] if working else [])
             shown += [pieces([Heading(_("Answers"))]), *self._key()]
         else:
-            shown += [self._boxes(), pieces(self._space())]
+            shown += [self._boxes(), pieces([self._space()])]
         joined_up: list[_Stretch] = []
         for fixed, group in itertools.groupby(shown, lambda stretch: isinstance(stretch, str)):
-            joined_up += ["".join(map(str, group))] if fixed else group
+            run = list(group)
+            joined_up += ["".join(map(str, run))] if fixed else run
         fill = self._fill
         return lambda row: "".join(
             [fill(text, row) if isinstance(text, str) else text(row) for text in joined_up]
@@ -187,7 +186,8 @@ class _Problem:
             return lambda row: self._fill(laid_out(tuple(for_variant([block], variant(row)))), row)
 
         for varies, group in itertools.groupby(blocks, lambda block: isinstance(block, Varying)):
-            yield from map(varying, group) if varies else [laid_out(tuple(group))]
+            run = tuple(group)
+            yield from map(varying, run) if varies else [laid_out(run)]
 
     def _boxes(self) -> _Stretch:
         def laid_out(row: int) -> str:
@@ -197,20 +197,22 @@ class _Problem:
             return lambda row: self._fill(laid_out(row), row)
         return laid_out(0)
 
-    def _space(self) -> Iterator[Space]:
+    def _space(self) -> Space:
         """The same on every sheet, so that its size gives nothing away."""
         problem = self._task.problem
-        if any(part.kind != "open" for part in problem.parts):
-            lines = sum(isinstance(block, Line | Varying) for block in problem.solution)
-            room = min(max(lines * _ROOM_A_LINE, _LEAST_ROOM), _MOST_ROOM)
-            yield Space(round(room * 0.7), round(room * 0.3))
+        computed = any(isinstance(block, Line) for block in problem.solution)
+        if not (computed or any(part.kind in ("number", "formula") for part in problem.parts)):
+            return Space(0, 0)
+        lines = sum(isinstance(block, Line | Varying) for block in problem.solution)
+        room = min(max(lines * _ROOM_A_LINE, _LEAST_ROOM), _MOST_ROOM)
+        return Space(round(room * _SURE_SHARE), round(room * (1 - _SURE_SHARE)))
 
     def _key(self) -> Iterator[_Stretch]:
         parts, boxes = self._task.problem.parts, self._solved.boxes(0)
 
         def tabled(index: int) -> bool:
             part = parts[index]
-            plain = part.kind == "number" and part.valid is None and not part.varies
+            plain = part.kind == "number" and not part.varies
             return plain and self._fitter.width(boxes[index].label) <= 3 * _WIDEST_KEY_LABEL
 
         for in_table, group in itertools.groupby(range(len(parts)), tabled):
@@ -225,11 +227,12 @@ class _Problem:
                 yield from map(self._key_item, group)
 
     def _key_row(self, index: int, label: Inline) -> tuple[Inline, ...]:
+        witness = self._task.problem.parts[index].valid is not None
         return (
             self._task.part_ids[index],
             label,
             Math(str(Slot(f"answer:{index}"))),
-            Math(rf"\pm {Slot(f'tolerance:{index}')}"),
+            _("example") if witness else Math(rf"\pm {Slot(f'tolerance:{index}')}"),
             shown_points(self._task.part_points[index]),
         )
 

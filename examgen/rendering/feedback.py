@@ -13,7 +13,7 @@ from examgen.rendering.booklets import joined, labelled, problem_title, running_
 from examgen.rendering.engines import Engine, Progress
 from examgen.rendering.explanations import Explainer, Explanation, shown_points
 from examgen.rendering.latex import SETTABLE, LatexRenderer
-from examgen.rendering.layout import Identity, Item, Piece, Section, Total
+from examgen.rendering.layout import Identity, Item, Piece, Remark, Section, Total
 from examgen.rendering.paged import Booklet, PagedRenderer, code_point, tidy
 from examgen.rendering.press import batches, choose_typesetter, explained, running
 from examgen.rendering.typesetters import Pdflatex, Typeset, Typst
@@ -88,6 +88,8 @@ class _Feedback:
         sheet = self._marks[index]
         total = _out_of(sheet.points, sheet.max_points, self._mark)
         yield Total(_("Points: %(points)s", points=total))
+        if sheet.provisional:
+            yield Remark(_("This total is provisional: your teacher has something to check."))
         for number, parts in sheet.problems.items():
             points = _out_of(
                 add_points(part.points for part in parts),
@@ -118,7 +120,7 @@ def _part(told: Explanation, decimal_mark: str) -> Iterator[Item]:
         said = told.label
         more.insert(0, _("Your answer: %(answer)s", answer=typed))
     verdict = joined(told.verdict, _out_of(mark.points, mark.max_points, decimal_mark))
-    yield Item(mark.id, said, verdict, continued=bool(more))
+    yield Item(mark.id, said, verdict, continued=bool(more), stressed=mark.points < mark.max_points)
     for position, text in enumerate(more, 1):
         yield Item("", text, continued=position < len(more))
 

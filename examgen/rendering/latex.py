@@ -1,6 +1,7 @@
 """Pages as LaTeX for pdflatex."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path as FilePath
 
@@ -16,16 +17,15 @@ def _span(first: int, last: int) -> set[str]:
 
 
 CYRILLIC = frozenset(_span(0x400, 0x45F) - set("ЀЍѐѝ") | set("ҐґҒғҚқҢңҮүҰұҲҳҶҷҺһӘәӨө"))
-_LATIN = _span(0x20, 0x7E) | _span(0xA1, 0x17E) - set("ĦħĸĿŀŉŦŧ") | set("ȘșȚțẞ–—‘’‚“”„‹›†‡•…‰€№™")
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
-        "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "
-        "tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split(),
-        strict=True,
-    )
-)
-_SYMBOLS = {character: rf"\{name} " for character, name in _GREEK.items()} | {
+_LATIN = _span(0x20, 0x7E) | _span(0xA0, 0x17E) - set("ĦħĸĿŀŉŦŧ") | set("ȘșȚț–—‘’‚“”„‹›†‡•…‰€№™")
+_GREEK = {
+    letter: "\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδζηθικλμνξπρστυχψω"
+}
+_SYMBOLS = {
+    **{letter: f"{name} " for letter, name in _GREEK.items()},
+    **{letter.upper(): f"{_GREEK[letter].title()} " for letter in "γδθλξπσψω"},
+    "ε": r"\varepsilon ", "φ": r"\varphi ", "Φ": r"\Phi ", "·": r"\cdot ", "•": r"\bullet ",
     "−": "-", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "≈": r"\approx ", "∞": r"\infty ",
     "→": r"\to ", "←": r"\gets ", "⇒": r"\Rightarrow ", "∂": r"\partial ", "∇": r"\nabla ",
     "√": r"\surd ", "∈": r"\in ", "∑": r"\sum ", "⋅": r"\cdot ", "′": "{}'",
@@ -39,6 +39,7 @@ _SPECIAL = {
     **{character: rf"\char{ord(character)}{{}}" for character in '\\^~"'},
     "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
+    "\xa0": "~",
     WORD_BREAK: r"\allowbreak{}",
     **{character: rf"\ensuremath{{{tex}}}" for character, tex in _SYMBOLS.items()},
 }

@@ -32,6 +32,13 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Remark:
+    """A paragraph that introduces nothing, so that a page may end after it."""
+
+    text: Inline
+
+
+@dataclass(frozen=True)
 class Total:
     text: Inline
 
@@ -102,7 +109,10 @@ class Panel:
 
 @dataclass(frozen=True)
 class Space:
-    """Room for working: `least` for certain, and `more` unless the page ends first."""
+    """Room for working: `least` for certain, and `more` unless the page ends first.
+
+    Even an empty one is needed: it is where a page may end after a problem's boxes.
+    """
 
     least: float
     more: float
@@ -117,10 +127,11 @@ class Item:
     aside: Inline = ""
     continued: bool = False
     """Whether more of this part follows, on the same page."""
+    stressed: bool = False
 
 
 Piece: TypeAlias = (
-    Paragraph | Heading | Line | Section | Total | Bullet | Identity | Gallery
+    Paragraph | Heading | Line | Remark | Section | Total | Bullet | Identity | Gallery
     | Fields | Choice | Panel | Space | Item
 )  # fmt: skip
 
@@ -135,12 +146,16 @@ class Fitter:
 
     def pieces(self, blocks: Iterable[Block], *, kept: bool = False) -> Iterator[Piece]:
         """None of the blocks may be `Varying`."""
-        for shown, group in itertools.groupby(blocks, lambda b: isinstance(b, Table | Figure)):
+        for shown, run in itertools.groupby(blocks, lambda b: isinstance(b, Table | Figure)):
+            group = list(run)
             if shown:
                 items = (item for block in group for item in self._items(block))
                 yield from (Gallery(row, kept) for row in _side_by_side(items))
-            else:
-                yield from (b for b in group if isinstance(b, Paragraph | Heading | Line))
+                continue
+            texts = [block for block in group if isinstance(block, Paragraph | Heading | Line)]
+            for text, following in itertools.zip_longest(texts, texts[1:]):
+                alone = isinstance(text, Paragraph) and isinstance(following, Paragraph | Heading)
+                yield Remark(text.text) if alone and not kept else text
 
     def answers(self, boxes: Iterable[Box]) -> Iterator[Piece]:
         for kind, group in itertools.groupby(boxes, lambda box: box.kind):
@@ -209,9 +224,10 @@ class Fitter:
         body = [runs(cell, self.language) for cell in cells[1:] if cell != ""]
         if width > _WIDEST_PROSE:
             return Column("left", _WIDEST_PROSE)
-        if any(isinstance(run, str) and len(run) > 2 for cell in body for run in cell):
-            return Column("left", 0)
-        return Column("right" if all(map(_is_number, body)) else "center", 0)
+        if any(map(_is_number, body)):
+            return Column("right", 0)
+        prose = any(isinstance(run, str) and len(run) > 2 for cell in body for run in cell)
+        return Column("left" if prose else "center", 0)
 
 
 def _is_number(cell: Sequence[str | Math]) -> bool:

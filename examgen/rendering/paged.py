@@ -1,6 +1,7 @@
 """What the two page formats share: booklets of pieces, and a teacher's own templates."""
 
 import difflib
+import itertools
 import re
 import shutil
 import traceback
@@ -16,7 +17,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import jinja2
 
-from examgen.document.inline import Inline
+from examgen.document.inline import Inline, runs
 from examgen.errors import InputError
 from examgen.language import Language, _
 from examgen.rendering.layout import TEXT_WIDTH, Fitter, Piece
@@ -28,8 +29,10 @@ PICTURES = "pictures"
 WORD_BREAK = "\u200b"
 
 _PAPERS = {"a4": (210, 297), "letter": (215.9, 279.4)}
-_LONG_WORD = re.compile(r"\S{30}(?=\S)")
-_SPACE = re.compile(r"\s+")
+_MOST_SHARED = 250_000  # Characters. TeX holds what is shared in its small memory.
+_LONG_WORD = re.compile(r"\S{24}(?=\S)")
+_APOSTROPHE = re.compile(r"(?<=[a-z])'(?=[st]\b)|(?<=[a-z]s)'(?= )")
+_SPACE = re.compile(r"[^\S\xa0]+")
 _IGNORED = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ufe0f\ufeff]")
 
 
@@ -69,7 +72,7 @@ class PagedRenderer(Renderer):
         self.characters: set[str] = set()
         """Every character outside ASCII that was rendered so far."""
         self._pictures: dict[Path, str] = {}
-        self._inline = lru_cache(maxsize=20_000, typed=True)(super().inline)
+        self._inline = lru_cache(maxsize=20_000, typed=True)(self._typographic)
         self.piece = lru_cache(maxsize=4096)(self._piece)
         self.jinja.globals |= {
             "picture": self._picture,
@@ -99,13 +102,16 @@ class PagedRenderer(Renderer):
         return "".join(map(self.piece, pieces))
 
     def header(self, title: Inline, **details: object) -> str:
-        return self.template("header").render(title=title, **details) + "\n" + CUT
+        text = self.template("header").render(title=title, **details)
+        return f"{self._macros.header(text)}{CUT}"
 
     def body(self, booklets: Sequence[Booklet]) -> str:
         """A piece that recurs is typeset once, ahead of the booklets, which then refer to it."""
         split = [booklet.text.split(CUT) for booklet in booklets]
         counts = Counter(piece for pieces in split for piece in pieces)
-        shared = [piece for piece, count in counts.items() if count > 2 and piece]
+        recurring = [piece for piece, count in counts.most_common() if count > 2 and piece]
+        sizes = itertools.accumulate(len(piece) + 30 for piece in recurring)
+        shared = [p for p, size in zip(recurring, sizes, strict=True) if size < _MOST_SHARED]
         uses = {piece: self._macros.use(number) for number, piece in enumerate(shared)}
         texts = [self._macros.share(number, piece) for number, piece in enumerate(shared)]
         blank = self.inline(_("This page is blank."))
@@ -153,6 +159,15 @@ class PagedRenderer(Renderer):
                 files = ", ".join(map(str, own.values()))
                 raise InputError(f"{files}: this template cannot be used: {error}") from None
             raise
+
+    def _typographic(self, text: Inline) -> str:
+        """A bare string is a name or the like, and keeps its straight apostrophes."""
+        if isinstance(text, str):
+            return self.escape(text)
+        return "".join(
+            self.escape(_APOSTROPHE.sub("’", run)) if isinstance(run, str) else self._math(run.tex)
+            for run in runs(text, self.language)
+        )
 
     def _piece(self, piece: Piece) -> str:
         return f"{getattr(self._macros, type(piece).__name__.lower())(piece)}{CUT}"

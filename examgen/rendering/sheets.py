@@ -102,7 +102,8 @@ def _typesetter(
     edition: Edition, series: dict[str, Booklets], latex: LatexRenderer, engine: Engine
 ) -> tuple[Typesetter | None, list[str]]:
     # A sheet for each problem shows which characters the wording needs.
-    for sheet in {number: sheet for sheet in edition.sheets for number in sheet.rows}.values():
+    holders = {number: sheet for sheet in edition.sheets for number in sheet.rows}
+    for sheet in {holder.code: holder for holder in holders.values()}.values():
         for booklets in series.values():
             booklets(sheet)
     return choose_typesetter(engine, latex, _names(edition.sheets))

@@ -51,7 +51,9 @@ def missing_for_pdflatex(characters: Collection[str]) -> list[str]:
     needed = _TEX_FILES | ({} if CYRILLIC.isdisjoint(characters) else _CYRILLIC_FILES)
     names = itertools.chain(*needed.values())
     # TeX makes the Cyrillic fonts' metrics on first use.
-    found = subprocess.run([finder, "-mktex=tfm", *names], capture_output=True, check=False).stdout
+    command = [finder, *["-mktex=tfm"] * (len(needed) > len(_TEX_FILES)), *names]
+    quiet = os.environ | {"MISSFONT_LOG": "0"}
+    found = subprocess.run(command, env=quiet, capture_output=True, check=False).stdout
     return [
         package
         for package, files in needed.items()
@@ -60,7 +62,7 @@ def missing_for_pdflatex(characters: Collection[str]) -> list[str]:
 
 
 class Pdflatex(Typesetter):
-    batch_size = 2_500_000
+    batch_size = 4_000_000
 
     def __init__(self, renderer: PagedRenderer) -> None:
         self.renderer = renderer
@@ -71,13 +73,11 @@ class Pdflatex(Typesetter):
 
     def run(self, source: Path) -> Typeset:
         command = ["pdflatex", "-no-shell-escape", "-halt-on-error", "-interaction=batchmode"]
-        # A booklet's pages stay in memory until it ends, and a very long one needs more of it.
-        more = {"extra_mem_bot": "20000000"} if source.stat().st_size > 500_000 else {}
         try:
             done = subprocess.run(
                 [*command, "-file-line-error", source.name],
                 cwd=source.parent,
-                env=os.environ | {"max_print_line": "1000"} | more,
+                env=os.environ | {"max_print_line": "1000"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_MOST_SECONDS,
@@ -122,9 +122,7 @@ class Typst(Typesetter):
         from examgen.rendering.pdfs import page_labels
 
         try:
-            pdf = typst.compile(
-                source.read_bytes(), root=source.parent, font_paths=self._fonts, pdf_tags=False
-            )
+            pdf = typst.compile(source, root=source.parent, font_paths=self._fonts, pdf_tags=False)
         except typst.TypstError as error:
             line = re.search(r":(\d+):\d+", error.diagnostic)
             number = int(line[1]) if line else 0

@@ -1,5 +1,6 @@
 """Pages as Typst markup."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from pathlib import Path as FilePath
@@ -12,6 +13,7 @@ from examgen.rendering.typst_math import quoted, typst_math
 _PLAIN = re.compile(r"[^\W\d_][^\W_]*(?:,? [^\W_]+)*")
 
 _BARE_NUMBER = re.compile(r"(-|\\pm |)(?:(\d+)|\\text\{(QZ\d+QZ)\})")
+_SURELY_ONE_LINE = 160
 _SIGNS = {"": "", "-": "−", "\\pm ": "±"}
 _TALL = re.compile(r"(frac|mat|vec|sqrt|root|limits|brace)\(|[∑∏∫]")
 
@@ -34,8 +36,19 @@ class TypstRenderer(PagedRenderer):
         if bare := _BARE_NUMBER.fullmatch(tex):
             return _SIGNS[bare[1]] + (bare[2] or bare[3])
         stretches = typst_math(self.noted(tex))
-        gaps = (" " if stretch.startswith("\\=") else "#gap;" for stretch in stretches[1:])
-        return "".join(f"{gap}${s}$" for gap, s in zip(["", *gaps], stretches, strict=False))
+        gaps = [
+            " "
+            if after.startswith("\\=")
+            else "#gap;"
+            if before.endswith(("\\,", "\\;"))
+            else "\u200b"
+            for before, after in itertools.pairwise(stretches)
+        ]
+        texts = [f"${stretch}$" for stretch in stretches]
+        # A long line would otherwise break between its last equals sign and its result.
+        if len(tex) > _SURELY_ONE_LINE and gaps[-1:] == [" "] and len(texts[-1]) < 40:
+            texts[-1] = f"#box({texts[-1]});"
+        return "".join(gap + text for gap, text in zip(["", *gaps], texts, strict=False))
 
     def number(self, digits: str, bracket: bool) -> str:
         unsigned = digits.removeprefix("-")

@@ -16,6 +16,8 @@ _ACCENTS = {
     "→": "arrow", "˙": "dot", "¨": "dot.double", "ˇ": "caron", "˘": "breve", "´": "acute",
     "`": "grave", "˚": "circle", "⏞": "overbrace",
 }  # fmt: skip
+_APPLY = "\u2061"  # Stands between a function's name and its argument.
+_TEXT_STYLES = {"b": "bold", "i": "italic"}
 _UNDER = {"\u0332": "underline", "_": "underline", "⏟": "underbrace"}
 _OPENING, _CLOSING = "([{⟨⌈⌊|‖", ")]}⟩⌉⌋|‖"
 # Typst breaks a line after these by itself.
@@ -25,7 +27,9 @@ _BREAKS_AFTER = ("+", "−", "⋅", "×", "=", "<", ">", "≤", "≥", "≠", "�
 def typst_math(tex: str) -> list[str]:
     """The formula in stretches, between which a line may break."""
     stretches: list[list[Element]] = [[]]
-    for node in _flattened(math_tree(tex.replace(BREAK, rf"\text{{{_BREAK_MARK}}}"))):
+    tree = math_tree(tex.replace(BREAK, rf"\text{{{_BREAK_MARK}}}"))
+    _pair_bars(tree)
+    for node in _flattened(tree):
         if node.text != _BREAK_MARK:
             stretches[-1].append(node)
         elif stretches[-1] and stretches[-1][-1].text not in _BREAKS_AFTER:
@@ -35,6 +39,15 @@ def typst_math(tex: str) -> list[str]:
 
 def quoted(words: str) -> str:
     return '"' + words.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _pair_bars(tree: Element) -> None:
+    """Tells opening bars from closing ones, so that a minus after the first is a sign."""
+    for bar in "|‖":
+        bars = [node for node in tree.iter("mo") if node.text == bar]
+        for opening, closing in zip(bars[::2], bars[1::2], strict=False):
+            opening.set("side", "opening")
+            closing.set("side", "closing")
 
 
 def _flattened(row: Element) -> Iterable[Element]:
@@ -64,7 +77,7 @@ def _row(nodes: Iterable[Element]) -> str:
 
 def _node(node: Element) -> str:
     if node.tag in ("mi", "mn", "mo", "mtext"):
-        return _token(node, _INVISIBLE.sub("", node.text or ""))
+        return _token(node, _INVISIBLE.sub("", "".join(node.itertext())))
     if node.tag == "mspace":
         width = node.get("width", "")
         return f"#h({width});" if re.fullmatch(r"-?[\d.]+(em|pt|mm|cm|in)", width) else ""
@@ -109,13 +122,17 @@ def _scripted(node: Element, base: str, scripts: list[str]) -> str:
 def _token(node: Element, text: str) -> str:
     if node.tag == "mtext":
         pieces = [p for p in _MARKS.split(text.replace("\xa0", " ")) if p and p != _BREAK_MARK]
-        return "".join(p if _MARKS.fullmatch(p) else quoted(p) for p in pieces)
+        words = "".join(p if _MARKS.fullmatch(p) else quoted(p) for p in pieces)
+        style = _TEXT_STYLES.get(node[0].tag) if len(node) and words else None
+        return f"{style}({words})" if style else words
+    if node.text == _APPLY:
+        return "#h(0.17em);" if node.get("lspace") else ""
     if node.tag == "mn" and text.isascii() and text.isdigit():
         return text
     if len(text) > 1:
         return quoted(text)
     if node.get("mathvariant") == "normal":
         return f"upright({text})"
-    if text in ("|", "‖", "/") and node.get("lspace") == "0":
-        return f'class("normal",\\{text})'
+    if text in ("|", "‖", "/") or (text == "," and node.get("rspace") == "0"):
+        return f'class("{node.get("side", "normal")}",\\{text})'
     return f"\\{text}" if text.isascii() and text.strip() and not text.isalnum() else text

@@ -1,0 +1,69 @@
+import dataclasses
+
+import pytest
+from support.exams import edition_of
+from support.pages import ENGINES, pages_that_overflow, squeezed, text_of
+
+from examgen.exam.edition import Student
+from examgen.marking.examiner import mark_scripts
+from examgen.marking.marks import Script
+from examgen.rendering.feedback import write_feedback
+
+TYPED = [
+    "漢 😀",
+    r"\input{x} $ #x ]",
+    "9" * 100_000,
+    "a\x00\x03\x01b\x02\ud800\u202e",
+    "%(x)s",
+    "W" * 290,
+]
+
+
+@pytest.fixture(scope="module")
+def marked():
+    edition = edition_of(
+        {"type": "backprop"},
+        {"type": "separability"},
+        {"type": "update-formula"},
+        students=[Student("1", "Фёдор"), Student("2", "Ann")],
+    )
+    good, bad = edition.key.variants
+    right = {part.id: part.answer for problem in good.problems for part in problem.parts}
+    odd = {part_id: TYPED[n % len(TYPED)] for n, part_id in enumerate(right)}
+    scripts = [Script(good, right | {"1a": "7.25", "1b": ""}), Script(bad, odd)]
+    return edition.key, mark_scripts(edition.key, scripts)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_each_student_is_told_of_their_own_answers(marked, engine, tmp_path):
+    key, marks = marked
+    assert write_feedback(key, marks, tmp_path / "feedback", engine) == []
+    paths = [tmp_path / "feedback" / f"{mark.variant.code}.pdf" for mark in marks]
+    assert set(paths) == set((tmp_path / "feedback").iterdir())
+    first, second = map(text_of, paths)
+    answer = marks[0].parts[0].key.answer
+    for words in ["Фёдор", f"Points: {round(float(marks[0].points), 2):g} / 30", "= 7.25", "wrong"]:
+        assert squeezed(words) in first
+    assert f"Rightanswer:{answer}" in first
+    assert f"={answer}" in first
+    assert "notanswered" in first
+    for words in ["Ann", "[U+6F22] [U+1F600]", r"\input{x} $ #x ]", "%(x)s", "999…", "unreadable"]:
+        assert squeezed(words) in second
+        assert squeezed(words) not in first
+    assert [pages_that_overflow(path) for path in paths] == [[], []]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_name_that_cannot_be_set_does_not_stop_the_marking(marked, engine, tmp_path):
+    key, (mark, _) = marked
+    variant = dataclasses.replace(mark.variant, name="A\U0010fff0", code="student_7-x")
+    changed = dataclasses.replace(mark, variant=variant, provisional=True)
+    notes = write_feedback(key, [changed], tmp_path, engine)
+    assert "U+10FFF0" in notes[0]
+    assert "A[U+10FFF0]" in text_of(tmp_path / "student_7-x.pdf")
+    assert "provisional" in text_of(tmp_path / "student_7-x.pdf")
+
+
+def test_no_engine_writes_nothing(marked, tmp_path):
+    assert write_feedback(*marked, tmp_path, "none") == []
+    assert list(tmp_path.iterdir()) == []
