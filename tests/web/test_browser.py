@@ -119,6 +119,17 @@ def test_a_formula_is_shown_as_it_is_typed(page, practice):
     expect(page.locator("#note-1a mfrac")).to_be_visible()
 
 
+def test_subscripts_are_lowered_without_a_maths_font(page, practice):
+    def plain_font(route):
+        style = route.fetch().text() + "math { font-family: monospace }"
+        route.fulfill(body=style, content_type="text/css")
+
+    page.route("**/style.css", plain_font)
+    page.goto(f"{practice}/topic/neuron-update/a")
+    base, index = (page.locator("msub > *").nth(n).bounding_box() for n in (0, 1))
+    assert index["y"] + index["height"] > base["y"] + base["height"] + 2
+
+
 def test_an_exam_is_checked_by_problem_or_whole(page, practice):
     page.goto(f"{practice}/exam/perceptron-course/a")
     page.locator("[data-problem='2'] .number input").first.press("Enter")
