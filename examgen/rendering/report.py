@@ -31,7 +31,8 @@ class PartRow:
 
 def class_report(key: Key, marks: Sequence[SheetMark]) -> str:
     figures = analyse(key, marks)
-    totals, most = figures.totals, float(marks[0].max_points) if marks else 0
+    kinds = {tuple(sheet.problems): sheet for sheet in marks}.values()
+    totals, most = figures.totals, max((float(sheet.max_points) for sheet in kinds), default=0)
     symbols = [worksheet.refs() for worksheet in key.worksheets]
 
     def label(part: PartFigures) -> Inline:
