@@ -66,6 +66,8 @@ class LatexRenderer(PagedRenderer):
         return _CYRILLIC_RUN.sub(r"\\Cyrillic{\g<0>}", _LIGATURE.sub(r"\g<0>\\/", escaped))
 
     def math(self, tex: str) -> str:
+        if tex.isascii() and tex.isdigit():
+            return tex  # As text it takes a heading's weight.
         tex = _NOT_ASCII.sub(lambda match: _math_character(match[0]), self.noted(tex))
         tex = _CYRILLIC_RUN.sub(r"\\text{\\Cyrillic{\g<0>}}", tex)
         tex = tex.replace(f"{BREAK}=", r"\Step=").replace(BREAK, r"\Or ")

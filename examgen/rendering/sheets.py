@@ -41,6 +41,9 @@ def write_sheets(
         else:
             for _batch in written():
                 pass
+        # Only now is every character known: some wording is on a few sheets alone.
+        if not isinstance(typesetter, Pdflatex) or Pdflatex.unsettable(latex.characters):
+            typesetter, notes = choose_typesetter(engine, latex, _names(edition.sheets))
             if typesetter:
                 _write_pdfs(edition, typesetter, _own_bodies(edition, typesetter), folder, progress)
         before, after = latex.frame(edition.exam.paper)

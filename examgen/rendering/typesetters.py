@@ -128,7 +128,7 @@ class Typst(Typesetter):
             number = int(line[1]) if line else 0
             raise _failure("Typst", self.renderer, source, number, error.message) from None
         # Typst remembers its last ten documents. Empty ones push the large ones out sooner.
-        for _ in range(3):
+        for _ in range(5):
             typst.compile(b"", font_paths=self._fonts)
         # Each booklet starts at page 1 and has a blank page after it, needed or not.
         labels = page_labels(pdf)

@@ -1,8 +1,8 @@
 import dataclasses
-import os
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -10,6 +10,7 @@ import segno
 from support.exams import edition_of, needs
 from support.pages import ENGINES, page_texts, pages_that_overflow, squeezed, text_of
 
+from examgen.document.blocks import Paragraph, Varying
 from examgen.errors import InputError
 from examgen.exam.catalogue import built_in_names, find_type
 from examgen.exam.edition import Student
@@ -201,7 +202,7 @@ def test_instructions_follow_the_exams_settings():
 
 def test_without_an_engine_only_tex_is_written(tmp_path):
     assert built(tmp_path, edition_of(SMALL), "none") == []
-    assert sorted(os.listdir(tmp_path)) == ["exams.tex", "solutions.tex"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["exams.tex", "solutions.tex"]
 
 
 def test_without_tex_the_bundled_engine_takes_over(tmp_path, monkeypatch):
@@ -232,6 +233,14 @@ def test_a_name_that_only_typst_can_set_goes_to_typst(tmp_path):
         built(tmp_path / "forced", edition, "latex")
 
 
+def test_a_character_on_one_sheet_alone_is_not_missed(tmp_path):
+    edition = edition_of(SMALL, count=3)
+    rare = Varying(lambda variant: [Paragraph("Nguyễn" if variant.row == 1 else "Ann")])
+    edition.problems[1].task.problem.question.append(rare)
+    assert "U+1EC5" in built(tmp_path, edition, "auto")[0]
+    assert "Nguyễn" in text_of(tmp_path / "exams.pdf")
+
+
 @pytest.mark.parametrize("engine", ["auto", "typst"])
 def test_a_character_in_no_font_is_an_error_naming_the_row(engine, tmp_path):
     edition = edition_of(SMALL, students=roster("Nguyễn", "A\U0010fff0"))
@@ -247,7 +256,7 @@ def test_threads_each_get_their_own_sheet(engine):
     assert all(sheet.code in text_of(pdf) for sheet, pdf in zip(edition.sheets, pdfs, strict=True))
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("name", ["exams.pdf", "solutions.tex"])
 def test_a_full_disk_is_a_message(name, tmp_path):
     (tmp_path / name).symlink_to("/dev/full")
