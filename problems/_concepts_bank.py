@@ -8,7 +8,7 @@ TRUE = 3
 BANK: dict[str, list[tuple[Text, Text]]] = {
     "fitting": [
         (
-            _("Too few hidden neurons cause underfitting."),
+            _("Having too few hidden neurons causes underfitting."),
             _("The network cannot bend enough to follow the data."),
         ),
         (
@@ -21,20 +21,20 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
         ),
         (
             _("A small training error shows that a network generalises."),
-            _("An overfitted network has one too. Test on new samples."),
+            _("An overfitted network also has a small training error. Only new samples can tell."),
         ),
         (
-            _("Adding hidden neurons is a cure for overfitting."),
-            _("It gives more freedom to follow the noise."),
+            _("The usual cure for overfitting is to add hidden neurons."),
+            _("More neurons give more freedom to follow the noise."),
         ),
         (
             _("Underfitting means a small training error and a large test error."),
-            _("That is overfitting. In underfitting both are large."),
+            _("That is overfitting. In underfitting, both errors are large."),
         ),
     ],
     "approximation": [
         (
-            _("The topology and activations fix which functions a network can give."),
+            _("The topology and activations determine which functions a network can represent."),
             _("Training only picks one of them, by setting the weights."),
         ),
         (
@@ -45,11 +45,14 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
             _("This is the universal approximation theorem."),
         ),
         (
-            _("Three layers can approximate whatever piecewise linear functions can."),
-            _("They often need fewer neurons for it than two layers do."),
+            _(
+                "A large enough network with two hidden layers can approximate any function that "
+                "piecewise linear functions can approximate."
+            ),
+            _("It often needs fewer neurons for this than a network with one hidden layer."),
         ),
         (
-            _("Several layers of linear neurons can give a nonlinear function."),
+            _("Several layers of linear neurons can represent a nonlinear function."),
             _("A composition of linear functions is linear."),
         ),
         (
@@ -60,8 +63,11 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
             _("It says only that such weights exist."),
         ),
         (
-            _("Approximating a continuous function needs at least two hidden layers."),
-            _("On a compact set, one large enough hidden layer will do."),
+            _(
+                "Approximating a continuous function on a compact set requires at least two "
+                "hidden layers."
+            ),
+            _("One hidden layer is enough if it is large enough."),
         ),
     ],
     "descent": [
@@ -83,7 +89,7 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
         ),
         (
             _("Batch learning updates the weights after each sample."),
-            _("That is online learning. Batch learning updates once for all samples."),
+            _("That is online learning. Batch learning updates them once, after all the samples."),
         ),
         (
             _("A zero gradient shows that the error is at its global minimum."),
@@ -100,11 +106,14 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
             _("No line separates the two diagonals of a square."),
         ),
         (
-            _("Deciding at $y = 0.5$ presumes that both classes are equally likely."),
-            _("With other priors than in training, the best threshold moves."),
+            _(
+                "After training on two classes of equal size, deciding at $y = 0.5$ presumes that "
+                "both classes are equally likely."
+            ),
+            _("If one class is more likely than it was in training, the best threshold moves."),
         ),
         (
-            _("Changing only the bias turns a neuron's boundary."),
+            _("Changing only the bias rotates a neuron's decision boundary."),
             _("It shifts the boundary. The other weights set its direction."),
         ),
         (
@@ -112,29 +121,44 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
             _("The equations $2s = 0$ and $s = 0$ have the same solutions."),
         ),
         (
-            _("One neuron can separate any four points of a plane into two given classes."),
+            _(
+                "However four points in a plane are split into two classes, one neuron can "
+                "separate them."
+            ),
             _("The four points of XOR are a counterexample."),
         ),
     ],
     "labelling": [
         (
-            _("With one-and-zero labelling, every sample adds to a sigmoid's error."),
+            _("With one-and-zero labelling, every sample adds to the error of a sigmoid neuron."),
             _("A sigmoid never reaches 0 or 1."),
         ),
         (
-            _("With two thresholds, a rightly classified sample can add to the error."),
+            _(
+                "With double-threshold labelling, a correctly classified sample can add to the "
+                "error."
+            ),
             _("Its output may lie between $0.5$ and its threshold."),
         ),
         (
-            _("With the single threshold $0.5$, all-zero weights give a sigmoid no error."),
+            _(
+                "With single-threshold labelling at $0.5$, a sigmoid neuron whose weights and "
+                "bias are all 0 has zero error."
+            ),
             _("Every output is then $0.5$. This is why the weights are rescaled."),
         ),
         (
-            _("With two thresholds, every sample changes the weights."),
+            _(
+                "With double-threshold labelling, every sample always contributes to the weight "
+                "change."
+            ),
             _("A sample that meets its threshold contributes nothing."),
         ),
         (
-            _("With the single threshold $0.5$, zero error shows that the classes are separated."),
+            _(
+                "With single-threshold labelling at $0.5$, zero error proves that the classes are "
+                "separated."
+            ),
             _("All-zero weights also give zero error."),
         ),
         (
@@ -148,11 +172,11 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
             _("They saturate it, so that $f'(s)$ is nearly 0."),
         ),
         (
-            _("Targets for a sigmoid output should be scaled to between 0 and 1."),
-            _("It can give no other values."),
+            _("Targets for a sigmoid output should be scaled to lie between 0 and 1."),
+            _("A sigmoid takes no other values."),
         ),
         (
-            _("A good initial bias puts the boundary through the centroid of the inputs."),
+            _("A good initial bias puts the decision boundary through the centroid of the inputs."),
             _("The samples then lie around the steep part of the sigmoid."),
         ),
         (
@@ -173,11 +197,14 @@ BANK: dict[str, list[tuple[Text, Text]]] = {
 FITS = {
     "under": (
         _("It underfits: add hidden neurons."),
-        _("An underfitted curve is too stiff, and misses both kinds of samples."),
+        _("An underfitted curve is too stiff, and misses both the training and the test samples."),
     ),
     "good": (
         _("It fits well: keep it as it is."),
-        _("A good curve follows the trend, and is about as near to both kinds of samples."),
+        _(
+            "A good curve follows the trend, and is about as close to the test samples as to the "
+            "training samples."
+        ),
     ),
     "over": (
         _("It overfits: remove neurons or add samples."),

@@ -61,11 +61,12 @@ def backprop(p: Problem, options: Backprop) -> None:
     )
     p.say(*describe(network, weights), sample_table(inputs, targets))
     task = _(
-        r"Train it by gradient descent, $\Delta w = -\varepsilon\,\partial E/\partial w$, with "
-        r"$\varepsilon = %(rate)s$. Here $\delta = -\partial E/\partial s$.",
+        r"Train the network by gradient descent, $\Delta w = -\varepsilon\,\partial E/\partial w$, "
+        r"with $\varepsilon = %(rate)s$. Here $\delta = -\partial E/\partial s$.",
         rate=rate,
     )
-    p.say(sentences(task, *training.conventions()))
+    primes = p.asks("new_w", default=training.updates > 1) or p.asks("new_E", default=False)
+    p.say(sentences(task, *training.conventions(errors=p.asks("E", default=False), primes=primes)))
 
     trained = training.run(weights)
     new_error = training.check(trained, shown=p.asks("new_E", default=False))

@@ -36,10 +36,10 @@ from examgen.authoring import (
     where,
 )
 
-LOST_MINUS = Mistake("lost-minus", _("You lost the minus when you moved a term to the other side."))
-INVERTED = Mistake(
-    "inverted-slope", _("The slope is upside down: you divided by the wrong weight.")
+LOST_MINUS = Mistake(
+    "lost-minus", _("You did not change the sign when you moved a term to the other side.")
 )
+INVERTED = Mistake("inverted-slope", _("The slope is inverted: you divided by the wrong weight."))
 HALF_LEVEL = Mistake("half-level", _("You took $s = 0.5$, but $y = 0.5$ is reached at $s = 0$."))
 BIASES, SLANTS = between(-9, 9, zero=False), between(-6, 6, zero=False)
 
@@ -78,8 +78,8 @@ def boundary(p: Problem, options: Boundary) -> None:
         introduce_neuron(network),
         draw_network(network, [[w]]),
         _(
-            "It puts a sample in class $A$ if $y > 0.5$, and in class $B$ otherwise. Write its "
-            "decision boundary as $%(axis)s = %(form)s$, and classify these samples.",
+            "The neuron puts a sample in class $A$ if $y > 0.5$, and in class $B$ otherwise. "
+            "Write its decision boundary as $%(axis)s = %(form)s$, and classify these samples.",
             axis=symbol(axes[-1]),
             form=symbol(form),
         ),
@@ -114,13 +114,22 @@ def boundary(p: Problem, options: Boundary) -> None:
     ]
     side = p.step("side", "", where(w[last] > 0, 0, 1), shown=False)
     p.ask_choice(side, _("Where does class $A$ lie?"), sides, balanced=True)
+    facts = {"w": equation(w[last]), "axis": symbol(axes[-1])}
     why = [
-        _("Class $A$ needs $s > 0$. Since %(w)s, it lies %(side)s.", w=equation(w[last]), side=text)
-        for text in sides
+        _("Class $A$ needs $s > 0$. Since %(w)s is positive, $s$ rises with %(axis)s.", **facts),
+        _(
+            "Class $A$ needs $s > 0$. Since %(w)s is negative, $s$ falls as %(axis)s rises.",
+            **facts,
+        ),
     ]
     p.explain(Varying(lambda v: [Paragraph(why[int(v[side])])]))
 
-    p.explain(_("The sign of $s$ gives the class. On the boundary $y = 0.5$, which is class $B$."))
+    p.explain(
+        _(
+            "The sign of $s$ gives the class. A sample on the boundary has $y = 0.5$, so it is in "
+            "class $B$."
+        )
+    )
     names, classes = [_("class $A$"), _("class $B$")], []
     for n, point in enumerate(x, 1):
         s = p.step(f"s_{n}", f"s^{{({n})}}", dot(w, [1, *point]))
@@ -129,7 +138,7 @@ def boundary(p: Problem, options: Boundary) -> None:
             # Few drawn lines would pass through a pinned point, and its class would be known.
             del slips[mistakes.TIE_RULE]
         classes.append(p.step(f"class_{n}", "", where(s > 0, 0, 1), slips, shown=False))
-        p.ask_choice(classes[-1], _("Sample %(sample)s", sample=n), names)
+        p.ask_choice(classes[-1], _("Which class is sample %(sample)s in?", sample=n), names)
     in_a = [1 - chosen for chosen in classes]
     p.explain(class_table(x, in_a))
 
@@ -137,13 +146,13 @@ def boundary(p: Problem, options: Boundary) -> None:
         plot = Plot.around(v[x])
         plot.boundary(v[w], shaded=True)
         mark_classes(plot, v[x], v[in_a])
-        said = _("The side of class $A$ is shaded.")
+        said = _("The region of class $A$ is shaded.")
         return [plot.figure(_("Decision boundary")), Paragraph(sentences(said, LEGEND))]
 
     if size == 2:
         p.explain(Varying(picture))
     if options.sketch:
-        p.ask_open("sketch", _("Draw the boundary, and shade the side of class $A$."))
+        p.ask_open("sketch", _("Draw the boundary, and shade the region of class $A$."))
 
 
 def weights(rng: Random, last: int, size: int) -> list[float]:

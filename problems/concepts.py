@@ -90,10 +90,10 @@ def ask_statements(p: Problem, n: int, topic: Ref, *, several: bool) -> None:
         )
     name = f"question_{n}"
     if several:
-        label = _("Which statements are true? One or more are.")
+        label = _("Which of these statements are true? At least one is.")
         p.ask_choice(p.computed(name, [""] * SHOWN, flags), label, wording(entries))
     else:
-        label = _("Which one statement is true?")
+        label = _("Which one of these statements is true?")
         p.ask_choice(p.computed(name, "", lambda v: flags(v).index(True)), label, wording(entries))
     if p.asks(name):
         p.explain(Heading(label), Varying(lambda v: reasons(entries(v), flags(v))))

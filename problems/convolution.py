@@ -77,26 +77,34 @@ def convolution(p: Problem, options: Convolution) -> None:
     pinned = p.pinned_values([b, *weights, *(e for channel in x for row in channel for e in row)])
     whole = all(value.is_integer() for value in pinned)
 
-    p.say(
-        _(
-            r"Slide the kernel $k$ over the image $x$ with stride %(stride)s and zero padding "
-            r"%(pad)s on every side. Do not flip it (cross-correlation), and drop a window that "
-            r"does not fit. In row $i$ and column $j$, counted from 1 at the top left, the feature "
-            r"map $z_{ij}$ is the sum of all the window's products plus the bias $b = %(b)s$.",
-            stride=stride,
-            pad=pad,
-            b=b,
-        ),
-        *grids("x", x),
-        *grids("k", k),
+    task = _(
+        "Slide the kernel $k$ over the image $x$ with stride %(stride)s, without flipping it "
+        "(cross-correlation). Drop any window that does not fit. Each window gives one entry "
+        "$z_{ij}$ of the feature map: the sum of the products of its cells with the kernel's, "
+        "plus the bias $b = %(b)s$. Rows $i$ and columns $j$ are counted from 1 at the top "
+        "left.",
+        stride=stride,
+        b=b,
     )
+    border = (
+        _("First pad the image on every side with a border of zeros of width %(pad)s.", pad=pad)
+        if pad
+        else _("The image is not padded.")
+    )
+    p.say(sentences(border, task), *grids("x", x), *grids("k", k))
 
     if depth > 1:
         p.say(_("A window covers every channel, each with its own channel of the kernel."))
 
     padded = [with_border(channel, pad) for channel in x]
     if pad:
-        p.explain(_("First surround the image with zeros."), *grids("x", padded))
+        p.explain(
+            _(
+                "First surround the image with zeros. Below, $x_{ij}$ still refers to the image "
+                "without them, and products with the padding are left out."
+            ),
+            *grids("x", padded),
+        )
     p.explain(_("At each position, multiply the cells by the kernel's, add up, and add the bias."))
     flipped = [entry for channel in k for row in channel[::-1] for entry in row[::-1]]
 
@@ -121,7 +129,12 @@ def convolution(p: Problem, options: Convolution) -> None:
     p.require(zeros <= len(z) * len(z[0]) // 16, "hardly any answer is 0")
 
     if options.relu:
-        p.say(_(r"Then $a_{ij} = \operatorname{ReLU}(z_{ij})$ takes the feature map's place."))
+        p.say(
+            _(
+                r"Then apply the ReLU, $a_{ij} = \max(0, z_{ij})$, and continue with $a$ as the "
+                r"feature map."
+            )
+        )
         p.explain(_("The ReLU sets the negative values to 0."))
         z = [
             [p.step(*place("a", i, j), relu(entry), shown=False) for j, entry in enumerate(row)]

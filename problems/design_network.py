@@ -62,7 +62,7 @@ def design_network(p: Problem, options: DesignNetwork) -> None:
         region(p)
     else:
         logic(p, [TRUTH[name] for name in options.functions])
-    p.say(_("Any weights that work are right. They are marked together, so fill in every box."))
+    p.say(_("Any weights that work are accepted. They are marked together, so fill in every box."))
 
 
 def logic(p: Problem, tables: list[tuple[int, ...]]) -> None:
@@ -81,7 +81,7 @@ def logic(p: Problem, tables: list[tuple[int, ...]]) -> None:
     p.say(
         sentences(*introduce(network)),
         draw_network(network),
-        _("Give weights with which the network's output is $t$ in every row."),
+        _("Choose weights so that the network's output equals $t$ in every row of the table."),
         table(map(Math, ["x_1", "x_2", "t"]), ([*x, y] for x, y in zip(points, t, strict=True))),
     )
 
@@ -89,12 +89,17 @@ def logic(p: Problem, tables: list[tuple[int, ...]]) -> None:
     names = [f"g_{{{k}{j}}}" for k in first for j in range(3)]
     gates = p.computed("gates", names, lambda v: as_gates(tuple(v[t]))[: len(first)])
     if hidden:
-        p.explain(_("Each hidden neuron rules out some rows, and the output is their AND."))
+        p.explain(
+            _(
+                "Each hidden neuron gives 1 in every row with $t = 1$, and 0 in some of the "
+                "others. The output neuron is the AND of the two."
+            )
+        )
     p.explain(
         _(
-            "Read each input as a bit, 0 at $a_j$ and 1 at $b_j$, where %(levels)s. On bits, the "
-            "weights %(gates)s would do. Put in $(x_j - a_j)/(b_j - a_j)$ for each bit, and clear "
-            "the fractions.",
+            "Read each input as a bit, 0 at $a_j$ and 1 at $b_j$, where %(levels)s. For bits, "
+            "these weights would work: %(gates)s. Substitute $(x_j - a_j)/(b_j - a_j)$ for each "
+            "bit and multiply by both denominators, which keeps the sign of $s$.",
             levels=equation(*levels[0], *levels[1]),
             gates=equation(*gates),
         )
@@ -154,9 +159,9 @@ def region(p: Problem) -> None:
         sentences(*introduce(network)),
         draw_network(network),
         _(
-            "Give weights with which the output is 1 inside the triangle with the corners "
-            "$%(a)s$, $%(b)s$ and $%(c)s$, and 0 outside. Points on its edges do not matter. "
-            "Do not round the weights.",
+            "Choose weights so that the output is 1 inside the triangle with corners $%(a)s$, "
+            "$%(b)s$ and $%(c)s$, and 0 outside. Points on its edges do not matter. Do not round "
+            "the weights.",
             **dict(zip("abc", corners, strict=True)),
         ),
         Varying(picture),

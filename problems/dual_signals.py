@@ -47,12 +47,17 @@ def dual_signals(p: Problem, options: DualSignals) -> None:
     t = p.given("target", "t", between(-2, 2, 0.5, zero=False))
 
     task = _(
-        "For the sample %(sample)s, run the network forwards and then find the duals.",
+        "For the sample %(sample)s, do the forward pass and then find the duals.",
         sample=equation(*x, t),
     )
     p.say(*describe_streams(streams), sentences(DUAL_CONVENTION, task))
 
-    p.explain(_("Forwards, each stream sums and converts. Then the network adds the streams."))
+    p.explain(
+        _(
+            "In the forward pass, each stream sums its inputs and converts the sum. The network "
+            "then adds up the streams."
+        )
+    )
     signals = stream_forward(p, streams, x)
     duals = stream_duals(p, streams, signals, t, inputs=p.asks("mu_x_1", default=False))
     inner = signals.sums + signals.arguments

@@ -52,10 +52,10 @@ def forward_pass(p: Problem, options: Forward) -> None:
 
     p.say(*describe(network, weights), sample_table(inputs, targets))
     task = [_("Pass each sample forward through the network."), loss.definition]
-    task += [_("An upper index in round brackets gives the sample.")] * (samples > 1)
+    task += [_("A superscript in round brackets gives the sample.")] * (samples > 1)
     p.say(sentences(*task))
 
-    p.explain(_("Forward pass: a neuron weighs and adds its inputs, then applies $f$."))
+    p.explain(_("Forward pass: each neuron finds its weighted input $s$ and applies $f$ to it."))
     passes = []
     for n, x in enumerate(inputs, 1):
         if samples > 1:

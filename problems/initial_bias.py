@@ -20,7 +20,9 @@ from examgen.authoring import (
     total,
 )
 
-NO_MINUS = Mistake("bias-sign", _("You lost the minus: the bias must cancel the rest of the sum."))
+NO_MINUS = Mistake(
+    "bias-sign", _("You dropped the minus sign: the bias must cancel the rest of the sum.")
+)
 
 
 class InitialBias(Options):
@@ -43,8 +45,9 @@ def initial_bias(p: Problem, options: InitialBias) -> None:
 
     p.say(
         _(
-            r"Before training, neuron $k$ has the weighted input $s_k = w_{k0} + \sum_j w_{kj} x_j$"
-            r", with %(weights)s. These are the training inputs.",
+            r"Before training, neuron $k$ has the weighted input "
+            r"$s_k = w_{k0} + \sum_j w_{kj} x_j$, with %(weights)s. The table gives the training "
+            r"inputs.",
             weights=equation(*(weight for row in w for weight in row)),
         ),
         sample_table(x),

@@ -29,15 +29,37 @@ from examgen.authoring import (
 )
 
 ONE_SIDE = Mistake("one-side-padding", _("You counted the padding once, but both sides have it."))
-ROUNDED_UP = Mistake("rounded-up", _("You rounded up, but a window must fit in whole."))
+ROUNDED_UP = Mistake("rounded-up", _("You rounded up, but a window must fit entirely."))
 NO_FIRST = Mistake("no-first-window", _("You left out the $+1$ for the window's first position."))
 NO_BIAS = Mistake("no-bias", _("You left out the biases: each filter and each unit has one."))
-ONE_CHANNEL = Mistake("one-channel", _("You left out the input's channels: a layer sees them all."))
+ONE_CHANNEL = Mistake(
+    "one-channel",
+    _("You left out the number of input channels. Every channel has its own weights."),
+)
 STATISTICS = Mistake(
     "running-statistics", _("You counted running statistics, which are not learnt.")
 )
 NO_STRIDE = Mistake("no-stride", _("You left the earlier strides out of the receptive field."))
 
+# Each convention, with the kinds of layer that need it.
+RULES = [
+    (
+        {"conv", "pool"},
+        _(
+            "Kernels are square, padding is added on every side, and a window that does not fit "
+            "is dropped (floor division)."
+        ),
+    ),
+    ({"conv", "dense"}, _("Each filter and each unit has one bias.")),
+    ({"dense"}, _("A dense layer flattens its input.")),
+    (
+        {"batch-norm"},
+        _(
+            "Batch normalisation learns a scale and a shift for each channel. Its running "
+            "statistics are not trainable."
+        ),
+    ),
+]
 KINDS = {
     "conv": _("convolution"),
     "pool": _("max pooling"),
@@ -116,7 +138,13 @@ def layer_shapes(p: Problem, options: LayerShapes) -> None:
             slips = {NO_BIAS: k**2 * channels * out, ONE_CHANNEL: (k**2 + 1) * out}
             channels = out
         elif kind == "dense":
-            p.explain(_("Layer %(n)s: each unit has a weight for each value, and a bias.", n=n))
+            p.explain(
+                _(
+                    "Layer %(n)s: each unit has a weight for each value of the flattened input, "
+                    "and a bias.",
+                    n=n,
+                )
+            )
             row[3] = out = whole(f"units_{n}", f"C_{{{n}}}", [5, 10, 20, 50, 100])
             area = sides[0] ** 2 if len(sides) == 1 else product(sides)
             count = (area * channels + 1) * out
@@ -139,18 +167,13 @@ def layer_shapes(p: Problem, options: LayerShapes) -> None:
         _("Padding $p$"),
         _("Filters or units $C$"),
     ]
-    said = [
+    said = [rule for kinds, rule in RULES if kinds & set(options.layers)]
+    said.append(
         _(
-            r"Kernels are square, padding is added on every side, and a window that does not fit "
-            r"is dropped (floor division). Each filter and each unit has one bias. A dense layer "
-            r"takes its input flattened. Batch normalisation learns a scale and a shift for each "
-            r"channel; its running statistics do not count."
-        ),
-        _(
-            r"After layer $l$ the height is $H_l$ and the width $W_l$. The layer has $P_l$ "
-            r"trainable parameters, and the network has $P$."
-        ),
-    ]
+            "After layer $l$ the height is $H_l$ and the width $W_l$. The number of trainable "
+            "parameters is $P_l$ in layer $l$ and $P$ in the whole network."
+        )
+    )
     if len(counts) > 1:
         p.explain(_("Add up the layers' parameters. Pooling has none."))
         p.ask(p.step("total", "P", total(counts)), count=True)

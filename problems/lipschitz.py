@@ -67,8 +67,8 @@ def lipschitz(p: Problem, options: Lipschitz) -> None:
         ),
         _(
             r"In the Euclidean norm, find the sample Lipschitz constant $\Lambda_S$, the norm "
-            r"$\|w_k\|$ of each neuron's input weights, and the network's bound "
-            r"$\Lambda_N = \max|f'| \sum_k |v_k|\,\|w_k\|$."
+            r"$\|w_k\|$ of each neuron's weights without its bias, and the network's bound "
+            r"$\Lambda_N = (\max|f'|) \sum_k |v_k|\,\|w_k\|$."
         ),
     )
 
@@ -98,12 +98,12 @@ def lipschitz(p: Problem, options: Lipschitz) -> None:
     )
     reasons = [
         _(
-            r"Since $\Lambda_N < \Lambda_S$, the network is nowhere steep enough: a fit is "
+            r"Since $\Lambda_N < \Lambda_S$, the network is nowhere steep enough: an exact fit is "
             r"impossible."
         ),
         _(
-            r"Since $\Lambda_N \ge \Lambda_S$, a fit is not ruled out. The condition is necessary "
-            r"but not sufficient, so it proves no more."
+            r"Since $\Lambda_N \ge \Lambda_S$, an exact fit is not ruled out. It is not "
+            r"guaranteed either, since the condition is necessary but not sufficient."
         ),
     ]
     p.explain(Varying(lambda variant: [Paragraph(reasons[int(variant[verdict])])]))

@@ -95,9 +95,10 @@ def combined(p: Problem, names: list[str]) -> None:
 
     p.say(
         _(
-            r"Neurons share the input $x$. Their outputs form the linear combination $u = %(u)s$ "
-            r"with $a = %(a)s$, then the direct sum $v = %(v)s$, and last the composition "
-            r"$F = g(v)$ with a function whose Lipschitz constant is $\Lambda_g = %(g)s$.",
+            r"The neurons below share the input $x$. From their outputs we form the linear "
+            r"combination $u = %(u)s$ with $a = %(a)s$, then the direct sum $v = %(v)s$, and "
+            r"finally the composition $F = g(v)$, where $g$ has the Lipschitz constant "
+            r"$\Lambda_g = %(g)s$.",
             u=dot(a, [Ref("", f"y_{k}") for k in numbers[:-1]]),
             a=a,
             v=(Math("u"), Math(f"y_{count}")),
@@ -107,9 +108,9 @@ def combined(p: Problem, names: list[str]) -> None:
     )
     state_neurons(p, rows)
     bounds = _(
-        r"Then bound the constants of $u$, $v$ and $F$, as functions of $x$, by $\Lambda_u$, "
-        r"$\Lambda_v$ and $\Lambda_F$. Give the best bounds that hold for any parts with these "
-        r"constants."
+        r"Then find upper bounds $\Lambda_u$, $\Lambda_v$ and $\Lambda_F$ on the constants of "
+        r"$u$, $v$ and $F$ as functions of $x$. Give the smallest bounds that follow from the "
+        r"constants of the parts alone."
     )
     p.say(sentences(NEURONS, bounds))
 
@@ -117,7 +118,9 @@ def combined(p: Problem, names: list[str]) -> None:
     p.explain(_("In a linear combination the slopes may all add up, whatever the signs."))
     slips = {mistakes.SIGNED_WEIGHTS: dot(a, summed)}
     u = p.step("combination", r"\Lambda_u", dot([abs(factor) for factor in a], summed), slips)
-    p.explain(_("The parts of a direct sum move at right angles, so their squares add up."))
+    p.explain(
+        _("The parts of a direct sum are orthogonal, so the squares of their constants add up.")
+    )
     v = direct_sum(p, "direct_sum", r"\Lambda_v", [u, last])
     p.ask(*summed, last, u, v, composition(p, [outer, v]))
 
@@ -135,8 +138,9 @@ def layered(p: Problem, network: Network, names: list[str]) -> None:
     for rows in layers:
         state_neurons(p, rows)
     bounds = _(
-        r"Then bound each layer $l$ by $\Lambda^{[l]}$, as the direct sum of its neurons, and the "
-        r"network by $\Lambda_F$, as the composition of its layers. Use the parts' constants alone."
+        r"Then find upper bounds on the constants: $\Lambda^{[l]}$ for layer $l$, as the direct "
+        r"sum of its neurons, and $\Lambda_F$ for the network, as the composition of its layers. "
+        r"Give the smallest bounds that follow from the constants of the parts alone."
     )
     p.say(sentences(NEURONS, bounds))
 
@@ -145,7 +149,12 @@ def layered(p: Problem, network: Network, names: list[str]) -> None:
         constants = neuron_constants(p, rows)
         p.ask(*constants)
         if len(rows) > 1:
-            p.explain(_("Layer %(n)s is a direct sum, so its neurons' squares add up.", n=n))
+            p.explain(
+                _(
+                    "Layer %(n)s is a direct sum, so the squares of its neurons' constants add up.",
+                    n=n,
+                )
+            )
             constants = [direct_sum(p, f"layer_{n}", rf"\Lambda^{{[{n}]}}", constants)]
             p.ask(*constants)
         stages += constants
@@ -166,7 +175,7 @@ def state_neurons(p: Problem, rows: list[Row]) -> None:
     header = ["k", "f(s)", "c", *(f"w_{{k{j}}}" for j in range(len(rows[0][3])))]
     p.say(table(map(Math, header), ([k, Math(FORMULAS[f]), c, *w] for k, f, c, w in rows)))
     if any(row[1] == "sin" for row in rows):
-        p.say(_("The sine takes radians."))
+        p.say(_("The argument of the sine is in radians."))
 
 
 def neuron_constants(p: Problem, rows: list[Row]) -> list[Ref]:
@@ -202,7 +211,12 @@ def direct_sum(p: Problem, name: str, tex: str, parts: list[Ref]) -> Ref:
 
 
 def composition(p: Problem, stages: list[Ref]) -> Ref:
-    p.explain(_("In a composition each stage stretches what it is given, so constants multiply."))
+    p.explain(
+        _(
+            "In a composition each stage stretches the output of the one before, so the constants "
+            "multiply."
+        )
+    )
     return p.step("bound", r"\Lambda_F", product(stages), {ADDED_STAGES: total(stages)})
 
 

@@ -31,10 +31,12 @@ from examgen.authoring import (
 UPHILL = Mistake("sign", _("You stepped along the gradient instead of against it."))
 NO_MOMENTUM = Mistake("no-momentum", _("You left out the momentum term."))
 RAW_MOMENTUM = Mistake(
-    "raw-momentum", _("You carried over the previous plain step, not the previous whole change.")
+    "raw-momentum",
+    _("You carried over the previous gradient step, not the previous weight change."),
 )
 TOTAL_MOMENTUM = Mistake(
-    "total-momentum", _("You carried over the previous whole change, not the previous plain step.")
+    "total-momentum",
+    _("You carried over the previous weight change, not the previous gradient step."),
 )
 
 
@@ -72,20 +74,22 @@ def momentum(p: Problem, options: Momentum) -> None:
         ),
         sentences(
             _(
-                r"Step $k$ finds the plain step $d^{(k)} = -\varepsilon\,\partial E/\partial w$ at "
-                r"$w^{(k-1)}$, and moves to $w^{(k)} = w^{(k-1)} + \Delta w^{(k)}$."
+                r"In step $k$, find the gradient step "
+                r"$d^{(k)} = -\varepsilon\,\partial E/\partial w$ at $w^{(k-1)}$, and move to "
+                r"$w^{(k)} = w^{(k-1)} + \Delta w^{(k)}$."
             ),
             _(
-                r"Momentum adds part of the previous whole change: "
+                r"Momentum adds part of the previous weight change: "
                 r"$\Delta w^{(k)} = d^{(k)} + \alpha\,\Delta w^{(k-1)}$."
             )
             if standard
             else _(
-                r"Momentum adds part of the previous plain step: "
+                r"Momentum adds part of the previous gradient step: "
                 r"$\Delta w^{(k)} = d^{(k)} + \alpha\,d^{(k-1)}$."
             ),
             _(
-                r"Take %(steps)s steps with %(rates)s, where $\Delta w^{(1)} = d^{(1)}$.",
+                r"Start with $\Delta w^{(1)} = d^{(1)}$ and continue up to $k = %(steps)s$, using "
+                r"%(rates)s.",
                 steps=options.steps,
                 rates=equation(rate, alpha),
             ),

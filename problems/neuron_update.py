@@ -41,7 +41,7 @@ class NeuronUpdate(Options):
     """k₀ of a linear activation."""
 
 
-@problem_type("neuron-update", _("A neuron learns"))
+@problem_type("neuron-update", _("Training a neuron"))
 def neuron_update(p: Problem, options: NeuronUpdate) -> None:
     """The outputs, the error, the weight change, the new weights and the new error."""
     is_linear = options.activation == "linear"
@@ -63,11 +63,11 @@ def neuron_update(p: Problem, options: NeuronUpdate) -> None:
         sample_table(inputs, targets),
         sentences(
             _(
-                r"Train it by gradient descent, $\Delta w = -\varepsilon\,\partial E/\partial w$, "
-                r"with $\varepsilon = %(rate)s$.",
+                r"Train the neuron by gradient descent, "
+                r"$\Delta w = -\varepsilon\,\partial E/\partial w$, with $\varepsilon = %(rate)s$.",
                 rate=rate,
             ),
-            *training.conventions(),
+            *training.conventions(errors=p.asks("E"), primes=p.asks("new_w") or p.asks("new_E")),
         ),
     )
 

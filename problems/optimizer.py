@@ -23,7 +23,9 @@ from examgen.authoring import (
 )
 
 SIGN = Mistake("sign", _("You stepped along the gradient. Descent goes against it."))
-OLD_GRADIENT = Mistake("old-gradient", _("You reused the old gradient instead of finding the new."))
+OLD_GRADIENT = Mistake(
+    "old-gradient", _("You reused the old gradient instead of computing a new one.")
+)
 NO_DECAY = Mistake("no-decay", _("You left out the weight decay."))
 BARE_DECAY = Mistake("bare-decay", _("You did not multiply the decay by the learning rate."))
 NO_SQUARE = Mistake("no-square", _("You averaged the gradient where its square belongs."))
@@ -53,9 +55,9 @@ def optimizer(p: Problem, options: Optimizer) -> None:
     rate = p.given("rate", r"\eta", [0.05, 0.1, 0.2] if small else [0.1, 0.2, 0.3, 0.4])
     p.say(
         _(
-            r"Minimise $E(w) = a (w - c)^2$ with %(constants)s, starting from %(start)s. Step $t$ "
-            r"finds the gradient $g_t = E'(w_{t-1})$ and then the new weight $w_t$. Work up to "
-            r"$t = %(steps)s$.",
+            "Minimise $E(w) = a (w - c)^2$ with %(constants)s, starting from %(start)s. In step "
+            "$t$, find the gradient $g_t = E'(w_{t-1})$ and then the new weight $w_t$. Stop after "
+            "step %(steps)s.",
             constants=equation(a, c),
             start=equation(w),
             steps=options.steps,
@@ -99,8 +101,9 @@ def weight_decay(p: Problem, rate: Ref) -> Rule:
 def rmsprop(p: Problem, rate: Ref) -> Rule:
     beta, tiny = given_memory(p, "beta", r"\beta", [0.6, 0.7, 0.8, 0.9]), given_epsilon(p)
     words = _(
-        r"Use RMSProp: $v_t = \beta v_{t-1} + (1 - \beta) g_t^2$ from $v_0 = 0$, and "
-        r"$w_t = w_{t-1} - \eta\, g_t/(\sqrt{v_t} + \epsilon)$, with no bias correction."
+        r"Use RMSProp. Its running average is $v_t = \beta v_{t-1} + (1 - \beta) g_t^2$, with "
+        r"$v_0 = 0$. The update is $w_t = w_{t-1} - \eta\, g_t/(\sqrt{v_t} + \epsilon)$, with no "
+        r"bias correction."
     )
     p.say(sentences(words, _("Take %(values)s.", values=equation(rate, beta, tiny))))
     squares: list[Ref] = []
@@ -118,10 +121,11 @@ def adam(p: Problem, rate: Ref) -> Rule:
     beta2, tiny = given_memory(p, "beta2", r"\beta_2", [0.8, 0.85, 0.9, 0.95]), given_epsilon(p)
     p.require(beta1 < beta2, "the squares have the longer memory")
     words = _(
-        r"Use Adam: $m_t = \beta_1 m_{t-1} + (1 - \beta_1) g_t$ and $v_t = \beta_2 v_{t-1} + "
-        r"(1 - \beta_2) g_t^2$ from $m_0 = v_0 = 0$; the corrected $\hat{m}_t = m_t/(1 - "
-        r"\beta_1^t)$ and $\hat{v}_t = v_t/(1 - \beta_2^t)$; and $w_t = w_{t-1} - \eta\, "
-        r"\hat{m}_t/(\sqrt{\hat{v}_t} + \epsilon)$."
+        r"Use Adam. Its running averages are $m_t = \beta_1 m_{t-1} + (1 - \beta_1) g_t$ and "
+        r"$v_t = \beta_2 v_{t-1} + (1 - \beta_2) g_t^2$, with $m_0 = v_0 = 0$. Their bias "
+        r"corrections are $\hat{m}_t = m_t/(1 - \beta_1^t)$ and "
+        r"$\hat{v}_t = v_t/(1 - \beta_2^t)$. The update is "
+        r"$w_t = w_{t-1} - \eta\, \hat{m}_t/(\sqrt{\hat{v}_t} + \epsilon)$."
     )
     p.say(sentences(words, _("Take %(values)s.", values=equation(rate, beta1, beta2, tiny))))
     means: list[Ref] = []
@@ -137,7 +141,7 @@ def adam(p: Problem, rate: Ref) -> Rule:
         p.explain(_("Update the running averages of the gradient and of its square."))
         m = average(p, "m", means, beta1, g, {})
         v = average(p, "v", squares, beta2, g**2, {NO_SQUARE: g})
-        p.explain(_("Both averages started from 0, so they are too small. Correct them."))
+        p.explain(_("Both averages started from 0, so they are biased towards 0. Correct them."))
         m, v = corrected("m", t, m, beta1), corrected("v", t, v, beta2)
         p.ask(m, v)
         return scaled(p, rate * m, v, tiny)
@@ -159,7 +163,7 @@ def average(
 
 
 def scaled(p: Problem, step: Expr, v: Ref, tiny: Ref) -> tuple[Expr, dict[Mistake, Expr]]:
-    p.explain(_("Dividing by the root makes the step independent of the gradient's scale."))
+    p.explain(_("Dividing by the square root makes the step independent of the gradient's scale."))
     return step / (sqrt(v) + tiny), {mistakes.NO_ROOT: step / (v + tiny)}
 
 

@@ -62,15 +62,16 @@ def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
         ),
         sample_table(inputs, [[t] for t in targets]),
         _(
-            r"Make %(turns)s presentations, taking the samples in turn. After each, update every "
-            r"weight by $\Delta w_j = \varepsilon\,(t - y)\,x_j$, with $\varepsilon = %(rate)s$ "
-            r"and $x_0 = 1$. Presentation $k$ gives $s^{(k)}$, $y^{(k)}$ and then $w^{(k)}$.",
+            r"Present the samples one at a time, in order, starting again after the last if need "
+            r"be. After each, update every weight by $\Delta w_j = \varepsilon\,(t - y)\,x_j$, "
+            r"with $\varepsilon = %(rate)s$ and $x_0 = 1$. Presentation $k$ gives $s^{(k)}$, "
+            r"$y^{(k)}$ and the updated weights $w^{(k)}$. Stop after presentation %(turns)s.",
             turns=turns,
             rate=rate,
         ),
     )
 
-    p.explain(_("A right output leaves the weights alone, because then $t - y = 0$."))
+    p.explain(_("A correct output leaves the weights unchanged, because then $t - y = 0$."))
     rows: list[list[Term]] = []
     misses, zeros = [], []
     for k in range(1, turns + 1):
@@ -106,6 +107,6 @@ def perceptron_rule(p: Problem, options: PerceptronRule) -> None:
     p.require(total(misses) < turns, "some output is right")
     p.require(total(zeros) <= max(1, turns - 3), "few answers are 0")
 
-    p.explain(_("The table sums up the presentations, with the weights after each."))
+    p.explain(_("The table summarises the presentations, with the weights after each."))
     letters = [*(f"x_{j}" for j in range(1, size + 1)), "t", "s", "y"]
     p.explain(table(map(Math, ["k", *letters, *(f"w_{j}" for j in range(size + 1))]), rows))

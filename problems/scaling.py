@@ -77,9 +77,10 @@ def scaling(p: Problem, options: Scaling) -> None:
         ),
         _(
             r"Map each input's range linearly onto the interval from $%(a)s$ to $%(b)s$, giving "
-            r"$\tilde{x}$, and the target's onto that from $%(c)s$ to $%(d)s$, giving $\tilde{t}$. "
-            r"The upper index $(1)$ marks a value with the raw inputs, and $(2)$ one with the "
-            r"scaled inputs. Finally, $z$ is $y^{(2)}$ mapped back into the target's range.",
+            r"$\tilde{x}$, and the target's range onto the interval from $%(c)s$ to $%(d)s$, "
+            r"giving $\tilde{t}$. The superscript $(1)$ marks a value computed from the raw "
+            r"inputs, and $(2)$ one computed from the scaled inputs with the same weights. "
+            r"Finally, $z$ is $y^{(2)}$ mapped back into the target's range.",
             a=into[0],
             b=into[1],
             c=onto[0],
@@ -126,7 +127,10 @@ def scaling(p: Problem, options: Scaling) -> None:
     }
     p.ask(p.step("z", "z", mapped(y, onto, limits), slips))
 
-    said = _("The white point has the raw inputs, and the black one the scaled inputs.")
+    said = _(
+        "The white point shows the neuron with the raw inputs, and the black one with the scaled "
+        "inputs."
+    )
 
     def picture(v: Variant) -> list[Block]:
         reach = max(8, *map(abs, v[[raw_s, s]]))

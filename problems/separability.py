@@ -6,6 +6,7 @@ from examgen.authoring import (
     Field,
     InputError,
     Options,
+    Paragraph,
     Problem,
     Variant,
     Varying,
@@ -13,6 +14,7 @@ from examgen.authoring import (
     all_of,
     class_table,
     dot,
+    equation,
     given_classes,
     given_inputs,
     problem_type,
@@ -93,18 +95,21 @@ def separability(p: Problem, options: Separability) -> None:
     if p.asks("w"):
         p.say(
             _(
-                "Give weights that classify all the samples rightly. If there are none, give "
-                "weights that classify the first %(kept)s rightly.",
+                "Give weights that classify all the samples correctly. If no such weights exist, "
+                "give weights that correctly classify samples 1 to %(kept)s.",
                 kept=kept,
             )
         )
 
-    p.explain(Varying(lambda v: show_separation(v[x], v[in_a])))
+    fewer = Paragraph(
+        _("The weights therefore need to classify only samples 1 to %(kept)s.", kept=kept)
+    )
+    p.explain(Varying(lambda v: show_separation(v[x], v[in_a]) + [fewer] * bool(v[outcome])))
     p.explain(
         _(
-            "Weights such as %(w)s give these weighted inputs. Any others that do the task are "
-            "right too.",
-            w=tuple(w),
+            "One solution is %(w)s, with the weighted inputs below. Any other weights that work "
+            "are also accepted.",
+            w=equation(*w),
         )
     )
     right = []

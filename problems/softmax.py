@@ -41,7 +41,9 @@ from examgen.authoring import (
 
 NO_EXPONENTIAL = Mistake("no-exponential", _("You normalised the scores without exponentiating."))
 SIGMOIDS = Mistake("sigmoids", _("You took each score's sigmoid. Softmax divides by the sum $Z$."))
-LOSS_SIGN = Mistake("loss-sign", _("You lost the minus: a cross-entropy is never negative."))
+LOSS_SIGN = Mistake(
+    "loss-sign", _("You dropped the minus sign: a cross-entropy is never negative.")
+)
 SIGN = Mistake("sign", _("The sign is reversed: the gradient is $y - t$, not $t - y$."))
 NO_TARGET = Mistake("no-target", _("You did not subtract the target from the probability."))
 NO_INPUT = Mistake("no-input", _("You left the weight's input out of its gradient."))
@@ -128,8 +130,9 @@ def softmax(p: Problem, options: Softmax) -> None:
 
     p.explain(
         _(
-            r"By the chain rule through every $y_j$, and since the targets add up to 1, the "
-            r"derivative by a score is the probability less the target."
+            r"Since $\ln y_k = s_k - \ln Z$ and the targets add up to 1, "
+            r"$E = \ln Z - \sum_k t_k s_k$. Its derivative with respect to $s_k$ is "
+            r"$e^{s_k}/Z - t_k$, the probability minus the target."
         )
     )
     layer = [Step(out, ACTIVATIONS["softmax"].apply(a, s)) for out, a in zip(y, s, strict=True)]
@@ -141,7 +144,12 @@ def softmax(p: Problem, options: Softmax) -> None:
         by_score.append(p.step(f"gradient_s_{k}", partial(a), slope, slips))
     p.ask(*by_score)
     if size:
-        p.explain(_("A weight's derivative is that of its score times the weight's input."))
+        p.explain(
+            _(
+                "The derivative with respect to a weight is the derivative with respect to its "
+                "score, times the weight's input."
+            )
+        )
         for k, row, score, slope in zip(classes, w, sums, by_score, strict=True):
             for j, weight in enumerate(row):
                 formula = derivative(score, weight) * slope

@@ -34,7 +34,7 @@ from examgen.authoring import (
 SIGN = Mistake("sign", _(r"The sign is reversed: a residual is $t - \hat{y}$."))
 RAW_TARGETS = Mistake("raw-targets", _("You used the targets. New streams must fit the residuals."))
 ONE_WEIGHT = Mistake("one-weight", _(r"You left out $\sqrt{n}$: the norm of $w$ can exceed $W$."))
-ROUNDED_DOWN = Mistake("rounded-down", _("You rounded down, but so few streams fall short."))
+ROUNDED_DOWN = Mistake("rounded-down", _("You rounded down, but that many streams are not enough."))
 
 
 class StreamGrowth(Options):
@@ -69,13 +69,13 @@ def stream_growth(p: Problem, options: StreamGrowth) -> None:
     p.say(
         *describe_streams(streams),
         _(
-            r"The network should pass exactly through the samples below. Its streams so far stay "
-            r"as they are, and new ones are added to fit the residuals $r = t - \hat{y}$. An "
-            r"upper index in brackets gives the sample."
+            r"The network should pass exactly through the samples below. Its existing streams "
+            r"stay fixed, and new ones are added to fit the residuals $r = t - \hat{y}$. A "
+            r"superscript in round brackets gives the sample."
         ),
         sample_table(x, [[target] for target in t]),
         _(
-            r"A new stream must keep $|w_j| \le W = %(w)s$ on each of its $n = %(n)s$ inputs, "
+            r"A new stream must satisfy $|w_j| \le W = %(w)s$ on each of its $n = %(n)s$ inputs, "
             r"$|\alpha| \le A = %(a)s$ and $|v| \le V = %(v)s$. In the Euclidean norm, find the "
             r"sample Lipschitz constant $\Lambda_S$ of the residuals, the largest Lipschitz "
             r"constant $\Lambda_1$ that one new stream can have, and the least number $N$ of new "
@@ -116,7 +116,12 @@ def stream_growth(p: Problem, options: StreamGrowth) -> None:
         ONE_WEIGHT: as_expr(f.steepest) * reach,
     }
     one = p.step("stream_bound", r"\Lambda_1", as_expr(f.steepest) * reach * root, slips)
-    p.explain(_("The streams' constants add up at most, so divide and round up."))
+    p.explain(
+        _(
+            "The constant of a sum of streams is at most the sum of their constants, so divide "
+            "and round up."
+        )
+    )
     needed = p.step("needed", "N", ceil(steepest / one), {ROUNDED_DOWN: floor(steepest / one)})
     p.require((needed > 2) & ~equal(needed, budget), "the number of streams is hard to guess")
     p.ask(one, weight=2)
@@ -124,10 +129,10 @@ def stream_growth(p: Problem, options: StreamGrowth) -> None:
 
     verdict = p.step("verdict", "", where(needed > budget, 0, 1), shown=False)
     reasons = [
-        _("Since $N > %(k)s$, growth cannot stop there: an exact fit is impossible.", k=budget),
+        _("Since $N > %(k)s$, there are too few streams: an exact fit is impossible.", k=budget),
         _(
-            r"Since $N \le %(k)s$, an exact fit is not ruled out. The condition is necessary but "
-            r"not sufficient, so it proves no more.",
+            r"Since $N \le %(k)s$, an exact fit is not ruled out. It is not guaranteed either, "
+            r"since the condition is necessary but not sufficient.",
             k=budget,
         ),
     ]
@@ -135,7 +140,7 @@ def stream_growth(p: Problem, options: StreamGrowth) -> None:
     p.ask_choice(
         verdict,
         _(
-            "What do the constants say about stopping with an exact fit after %(k)s new streams?",
+            "What do the constants say about an exact fit if the number of new streams is %(k)s?",
             k=budget,
         ),
         [_("impossible"), _("not ruled out"), _("certainly possible")],

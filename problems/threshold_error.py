@@ -62,7 +62,12 @@ def threshold_error(p: Problem, options: ThresholdError) -> None:
     else:
         symbols = [f"y^{{({n})}}" for n in range(1, samples + 1)]
         y = p.given("outputs", symbols, between(0.05, 0.95, 0.01))
-        p.say(_("A network sorts samples into two classes. These are its outputs."))
+        p.say(
+            _(
+                "A network sorts samples into two classes. The table gives its output and the "
+                "true class of each sample."
+            )
+        )
         p.say(class_table([[output] for output in y], in_a))
 
     half = options.labelling == "one-zero" if options.half is None else options.half
@@ -71,7 +76,11 @@ def threshold_error(p: Problem, options: ThresholdError) -> None:
             rule.contribution,
             _(r"The error is half the sum of the contributions, $E = \frac{1}{2} \sum e$.")
             if half
-            else _(r"The error is the sum of the contributions, $E = \sum e$, with no half."),
+            else _(
+                r"The error is the sum of the contributions, $E = \sum e$, with no factor "
+                r"$\frac{1}{2}$."
+            ),
+            _("A superscript in round brackets gives the sample."),
         )
     )
     p.explain(rule.reasoning)

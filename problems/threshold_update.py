@@ -69,12 +69,13 @@ def threshold_update(p: Problem, options: ThresholdUpdate) -> None:
         r"$\varepsilon = %(rate)s$. Here $\delta = -\partial E/\partial s$.",
         rate=rate,
     )
-    marks = _("An upper index in round brackets gives the sample.")
+    marks = [_("A superscript in round brackets gives the sample.")]
+    marks += [_("A prime marks a value after all updates.")] * p.asks("new_w")
     p.say(
         introduce_neuron(network),
         draw_network(network, [[w]]),
         class_table(inputs, in_a),
-        sentences(rule.contribution, task, marks, _("A prime marks a value after all updates.")),
+        sentences(rule.contribution, task, *marks),
     )
 
     p.explain(_("First find the network's output for each sample."))
@@ -120,11 +121,12 @@ def threshold_update(p: Problem, options: ThresholdUpdate) -> None:
         changes.append(p.step(f"dw_{j}", rf"\Delta w_{j}", rate * pull, slips))
     p.ask(*changes)
 
-    p.explain(_("Each new weight is the old one plus its change."))
     moved = [old + change for old, change in zip(w, changes, strict=True)]
     if options.labelling == "single":
+        p.explain(_("Add each change to its weight."))
         new = rescaled(p, w, moved)
     else:
+        p.explain(_("Each new weight is the old one plus its change."))
         new = [p.step(f"new_w_{j}", f"w'_{j}", weight) for j, weight in enumerate(moved)]
     p.ask(*new)
 
@@ -145,8 +147,8 @@ def rescaled(p: Problem, old: list[Ref], moved: list[Expr]) -> list[Ref]:
     """The moved weights, brought back to the old norm."""
     p.say(
         _(
-            r"After the step, rescale $u = w + \Delta w$ to the Euclidean norm $\|w\|$ of the old "
-            r"weights. Both norms include the bias."
+            r"To get the new weights $w'$, rescale $u = w + \Delta w$ to the Euclidean norm "
+            r"$\|w\|$ of the old weights. Both norms include the bias."
         )
     )
     p.insist(norm(old) > 0, "given.weights: weights that are all 0 have no norm to keep.")

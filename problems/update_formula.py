@@ -80,8 +80,8 @@ def update_formula(p: Problem, options: UpdateFormula) -> None:
             _(
                 r"For one sample, write $\Delta w = -\varepsilon\,\partial E/\partial w$ in terms "
                 r"of $\varepsilon$, the inputs $x_j$, the weights, $s_k$, $y_k$ and each output "
-                r"neuron's target $t_k$. Write out every derivative, and use no $\delta$. Type "
-                r"$\varepsilon$ as eps and $w_{10}$ as w10."
+                r"neuron's target $t_k$. Write out every derivative, and do not use $\delta$. "
+                r"Type $\varepsilon$ as eps and $w_{10}$ as w10."
             ),
         )
     ask_change(p, "output", formulas)
@@ -126,8 +126,8 @@ def ask_change(p: Problem, role: str, formulas: Callable[[Variant], ChangeFormul
             )
             if role == "output"
             else _(
-                r"A hidden neuron gathers the $\delta$ of the next layer through the weights that "
-                r"lead there, and multiplies by its $f'(s)$."
+                r"For a hidden neuron, multiply each $\delta$ of the next layer by the weight "
+                r"that leads there, add up, and multiply by $f'(s)$."
             ),
             Varying(lambda v: formulas(v).working(change(v))),
         )

@@ -45,29 +45,34 @@ _ROWS = [
     Activation(
         "sigmoid",
         lambda s, layer: sigmoid(s),
-        _(r"sigmoid, $f(s) = \sigma(s) = 1/(1 + e^{-s})$"),
+        _(r"the sigmoid, $f(s) = \sigma(s) = 1/(1 + e^{-s})$"),
         (0.1, 0.2, 0.8, 0.9),
         Fraction(1, 4),
     ),
     Activation(
-        "tanh", lambda s, layer: tanh(s), _(r"hyperbolic tangent, $f(s) = \tanh s$"), _SIGNED
+        "tanh", lambda s, layer: tanh(s), _(r"the hyperbolic tangent, $f(s) = \tanh s$"), _SIGNED
     ),
     Activation(
         "relu",
         lambda s, layer: relu(s),
-        _(r"ReLU, $f(s) = s$ if $s > 0$ and $0$ otherwise, with $f'(0) = 0$"),
+        _("the ReLU, $f(s) = s$ if $s > 0$ and $0$ otherwise, with $f'(0) = 0$"),
         (0.4, 0.6, 1.2, 1.5, 2),
     ),
     Activation(
         "softmax",
         lambda s, layer: exp(s) / total(map(exp, layer)),
-        _(r"softmax, $y_k = e^{s_k} / \sum_j e^{s_j}$ over the neurons of the layer"),
+        _(r"the softmax, $y_k = e^{s_k} / \sum_j e^{s_j}$, summed over the neurons of the layer"),
         (0, 1),
         Fraction(1, 2),
     ),
-    Activation("sin", lambda s, layer: sin(s), _(r"sine in radians, $f(s) = \sin s$"), _SIGNED),
     Activation(
-        "softsign", lambda s, layer: s / (1 + abs(s)), _(r"softsign, $f(s) = s/(1 + |s|)$"), _SIGNED
+        "sin", lambda s, layer: sin(s), _(r"the sine, $f(s) = \sin s$ with $s$ in radians"), _SIGNED
+    ),
+    Activation(
+        "softsign",
+        lambda s, layer: s / (1 + abs(s)),
+        _("the softsign, $f(s) = s/(1 + |s|)$"),
+        _SIGNED,
     ),
 ]
 ACTIVATIONS = {row.name: row for row in _ROWS}

@@ -28,7 +28,10 @@ def show_separation(points: Points, in_a: Sequence[float]) -> list[Block]:
 
 def _show_plane(points: Points, in_a: Sequence[float], weights: Sequence[float]) -> list[Block]:
     if len(weights) == 3:
-        plot, said = Plot.around(points), _("A line separates the classes, so one neuron can.")
+        plot, said = (
+            Plot.around(points),
+            _("A line separates the classes, so one neuron is enough."),
+        )
         plot.boundary(weights, shaded=True)
     else:
         # Against s, the plane is seen edge-on.
@@ -39,7 +42,9 @@ def _show_plane(points: Points, in_a: Sequence[float], weights: Sequence[float])
         ]
         plot = Plot.around(points, axes=(Math(f"x_{along + 1}"), Math("s")))
         plot.boundary((0, 0, 1), shaded=True)
-        said = _("The plane $s = 0$, seen here edge-on, separates the classes, so one neuron can.")
+        said = _(
+            "The plane $s = 0$, seen here edge-on, separates the classes, so one neuron is enough."
+        )
     mark_classes(plot, points, in_a)
     return [Paragraph(sentences(said, LEGEND)), plot.figure(said)]
 
@@ -59,15 +64,15 @@ def _show_crossing(
     )
     plot.cross([float(x) for x in crossing])
     mark_classes(plot, points, in_a)
-    said = _("The convex hulls of the classes share a point, so no neuron separates them.")
+    said = _("The convex hulls of the classes share a point, so no single neuron separates them.")
     why = _(
-        "That point is a mix of class $A$, which needs $s > 0$, and also a mix of class $B$, "
-        "which needs $s \\le 0$:"
+        r"As a weighted mean of samples of class $A$, that point would need $s > 0$. As one of "
+        r"samples of class $B$, it would need $s \le 0$:"
     )
-    view = [_("The plot shows the points from above.")] * (len(crossing) == 3)
+    view = [_("The plot shows only $x_1$ and $x_2$.")] * (len(crossing) == 3)
     return [
         Paragraph(sentences(said, why)),
         Line(_("$%(a)s = %(b)s = %(point)s$", a=mixes[0], b=mixes[1], point=crossing)),
         plot.figure(said),
-        Paragraph(sentences(LEGEND, *view, _("That leaves the shorter task."))),
+        Paragraph(sentences(LEGEND, *view, _("The cross marks the shared point."))),
     ]

@@ -49,9 +49,9 @@ def formula_sheet(network: Network, loss: str = "half-sse") -> list[Block]:
         Heading(_(r"Weight changes, $\Delta w = -\varepsilon\,\partial E/\partial w$")),
         *(line(ref, formulas[ref].replace(backward)) for ref in training.changes),
         Paragraph(
-            _("These are for one sample. Batch learning averages them over the samples.")
+            _("These formulas are for one sample. Batch learning averages them over the samples.")
             if training.loss.name == "mse"
-            else _("These are for one sample. Batch learning sums them over the samples.")
+            else _("These formulas are for one sample. Batch learning sums them over the samples.")
         ),
     ]
 

@@ -84,13 +84,14 @@ def labelling(problem: Problem, name: str) -> Labelling:
             _("Every sample contributes its squared distance from its target, 1 or 0."),
         )
     reasoning = _(
-        "A sample contributes only if it misses its threshold: below it for class $A$, above it "
-        "for class $B$."
+        "A sample contributes only if it misses its threshold, that is, if its output is too low "
+        "for class $A$ or too high for class $B$."
     )
     if name == "single":
         rule = _(
             "Use single-threshold labelling: a sample of class $A$ contributes $e = (0.5 - y)^2$ "
-            "if $y < 0.5$, and one of class $B$ does so if $y > 0.5$. Otherwise $e = 0$."
+            "if $y < 0.5$, and one of class $B$ contributes $e = (0.5 - y)^2$ if $y > 0.5$. "
+            "Otherwise $e = 0$."
         )
         return Labelling((as_expr(0.5), as_expr(0.5)), True, rule, reasoning)
     a = problem.given("a", "a", between(0.6, 0.9, 0.05))

@@ -44,22 +44,25 @@ _ROWS = [
         "sse",
         _square,
         lambda terms: Fraction(1),
-        _(r"The error is $E = \sum (t - y)^2$, with no half, summed over samples and outputs."),
+        _(
+            r"The error is $E = \sum (t - y)^2$, summed over samples and outputs, with no factor "
+            r"$\frac{1}{2}$."
+        ),
     ),
     Loss(
         "mse",
         _square,
         lambda terms: Fraction(1, terms),
-        _(
-            "The error $E$ is the mean of $(t - y)^2$ over the outputs and the samples of an "
-            "update."
-        ),
+        _("The error $E$ is the mean of $(t - y)^2$ over samples and outputs."),
     ),
     Loss(
         "cross-entropy",
         lambda t, y: t * ln(y) + (1 - t) * ln(1 - y),
         lambda terms: Fraction(-1),
-        _(r"The error is $E = -\sum (t \ln y + (1 - t) \ln(1 - y))$, over samples and outputs."),
+        _(
+            r"The error is $E = -\sum (t \ln y + (1 - t) \ln(1 - y))$, summed over samples and "
+            r"outputs."
+        ),
         "sigmoid",
     ),
     Loss(

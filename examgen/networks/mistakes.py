@@ -3,7 +3,9 @@
 from examgen.language import _
 from examgen.problem.parts import Mistake
 
-SIGN = Mistake("sign", _("The sign is reversed: you took $y - t$ where $t - y$ belongs."))
+SIGN = Mistake(
+    "sign", _("The sign is reversed: you used output minus target instead of target minus output.")
+)
 UPDATED_WEIGHTS = Mistake(
     "updated-weights",
     _(r"You carried $\delta$ back through weights that were already updated. Use the old ones."),
@@ -16,7 +18,7 @@ NO_HIDDEN_DERIVATIVE = Mistake(
 )
 DERIVATIVE_OF_SUM = Mistake(
     "derivative-of-sum",
-    _("You put the weighted input $s$ into the derivative where the output $y$ belongs."),
+    _("In the derivative, you used the weighted input $s$ instead of the output $y$."),
 )
 DOUBLE_SIGMOID = Mistake(
     "double-sigmoid",
@@ -36,7 +38,8 @@ ONE_PATH = Mistake(
     "one-path", _(r"You carried $\delta$ back from one neuron only. Sum over the whole next layer.")
 )
 EXPONENT_SIGN = Mistake(
-    "exponent-sign", _("You lost the minus in the sigmoid's exponent: it is $1/(1 + e^{-s})$.")
+    "exponent-sign",
+    _("You dropped the minus sign in the sigmoid's exponent: it is $1/(1 + e^{-s})$."),
 )
 NO_ACTIVATION = Mistake(
     "no-activation", _("You took the weighted input as the output, without the activation.")
@@ -44,23 +47,29 @@ NO_ACTIVATION = Mistake(
 DEAD_RELU = Mistake(
     "dead-relu", _(r"You passed a gradient through an inactive ReLU: $f'(s) = 0$ for $s \le 0$.")
 )
-HALF = Mistake("half", _(r"A factor is off by two: check the $\frac{1}{2}$ or the $2$."))
+HALF = Mistake("half", _(r"You are off by a factor of 2. Check the $\frac{1}{2}$ or the $2$."))
 MEAN = Mistake("mean", _("You mixed up the sum and the mean."))
 WRONG_MODE = Mistake(
     "wrong-mode",
     _("You mixed up the modes: batch learning updates once, online learning after each sample."),
 )
 LOG10 = Mistake("log10", _("You took the logarithm to base 10 instead of the natural one."))
-TIE_RULE = Mistake("tie-rule", _("You decided a tie the other way than the problem states."))
+TIE_RULE = Mistake(
+    "tie-rule", _("You broke a tie the wrong way. Use the rule that the problem states.")
+)
 NO_ROOT = Mistake("no-root", _("You left out the square root."))
 BIAS_IN_NORM = Mistake(
     "bias-in-norm", _("You counted the bias in the norm, but a bias does not affect a slope.")
 )
 ONE_ZERO_TARGETS = Mistake(
-    "one-zero-targets", _("You measured from the targets 1 and 0 instead of the thresholds.")
+    "one-zero-targets",
+    _("You measured the distance from the targets 1 and 0 instead of from the thresholds."),
 )
 SATISFIED_COUNTED = Mistake(
     "satisfied-counted", _("You counted a sample that already meets its threshold.")
 )
 NO_SLOPE = Mistake("no-slope", _("You left out the steepest slope of the activation."))
-SIGNED_WEIGHTS = Mistake("signed-weights", _("You added the output weights with their signs."))
+SIGNED_WEIGHTS = Mistake(
+    "signed-weights",
+    _("You kept the signs of the coefficients. A bound needs their absolute values."),
+)

@@ -111,15 +111,20 @@ def introduce(network: Network) -> list[Text]:
         _(
             r"In this %(topology)s network, neuron $k$ has the weighted input "
             r"$s_k = w_{k0} + \sum_j w_{kj} u_j$ and the output $y_k = f(s_k)$, where $u_j$ is "
-            r"the $j$-th signal from the layer before it.",
+            r"the $j$-th signal from the previous layer.",
             topology=network.topology,
         )
     ]
     if network.numbering == "layered":
-        said.append(_("An upper index in square brackets gives the layer."))
+        said.append(_("A superscript in square brackets gives the layer, not counting the inputs."))
     if len({activation.name for activation in network.activations}) == 1:
         return [*said, _("The activation is %(f)s.", f=network.activations[0].definition)]
-    return said + [
-        _("The activation of layer %(layer)s is %(f)s.", layer=layer, f=activation.definition)
-        for layer, activation in enumerate(network.activations, 1)
-    ]
+    *hidden, output = network.activations
+    if len({activation.name for activation in hidden}) == 1:
+        said.append(_("The activation of the hidden neurons is %(f)s.", f=hidden[0].definition))
+    else:
+        said += [
+            _("The activation of hidden layer %(layer)s is %(f)s.", layer=n, f=row.definition)
+            for n, row in enumerate(hidden, 1)
+        ]
+    return [*said, _("The activation of the output layer is %(f)s.", f=output.definition)]

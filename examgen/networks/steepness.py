@@ -13,7 +13,7 @@ from examgen.worksheet.functions import maximum, minimum, norm
 
 SMALLEST = Mistake("smallest-ratio", _("You took the smallest ratio. The steepest pair counts."))
 INVERTED = Mistake(
-    "inverted-ratio", _("The ratio is upside down: the targets' distance goes on top.")
+    "inverted-ratio", _("The ratio is inverted: the distance between the targets is the numerator.")
 )
 
 
@@ -41,7 +41,12 @@ def sample_constant(
             return None
     if twins == pairs:
         raise InputError("given.inputs: at least two samples must differ.")
-    p.explain(_("For each pair of samples, divide the targets' distance by the inputs' distance."))
+    p.explain(
+        _(
+            "For each pair of samples, divide the distance between the targets by the distance "
+            "between the inputs."
+        )
+    )
     ratios = []
     for i, j in (pair for pair in pairs if pair not in twins):
         rise, gaps = abs(t[i] - t[j]), [a - b for a, b in zip(x[i], x[j], strict=True)]
@@ -55,7 +60,7 @@ def sample_constant(
         )
     p.require(minimum(ratios) > 0, "the targets differ")
     p.explain(
-        _("Any function through the samples is somewhere at least as steep as the largest ratio.")
+        _("No function through the samples can have a Lipschitz constant below the largest ratio.")
     )
     steepest = p.step("sample_constant", r"\Lambda_S", maximum(ratios), {SMALLEST: minimum(ratios)})
     if p.asks("ratio", default=False):

@@ -26,8 +26,9 @@ from examgen.worksheet.functions import group
 from examgen.worksheet.printing import BREAK, latex
 
 DUAL_CONVENTION = _(
-    r"The error is $H = \frac{1}{2} (\hat{y} - t)^2$ for the target $t$. The dual of any signal or "
-    r"parameter $p$ is $\mu(p) = \partial H/\partial p$, with no minus sign."
+    r"The error is $H = \frac{1}{2} (\hat{y} - t)^2$ for the target $t$. The dual signal (or "
+    r"dual) of any signal or parameter $p$ is $\mu(p) = \partial H/\partial p$, with no minus "
+    r"sign."
 )
 
 SIGN = Mistake("sign", _(r"The sign is reversed: the dual of the output is $\hat{y} - t$."))
@@ -106,12 +107,12 @@ def stream_duals(
 
 
 _STAGES = [
-    _("The last summator copies it, and each output synapse passes it back times its weight."),
+    _("The last summator copies this dual, and each output synapse multiplies it by its weight."),
     _(
         r"A converter multiplies by $f'(s_k)$. That gives the dual of $s_k$, which is also the "
         r"dual of $\alpha_{sk}$, since $\partial s_k/\partial \alpha_{sk} = 1$."
     ),
-    _(r"The converter passes this back to its input times $\alpha_k$."),
+    _(r"The converter multiplies this dual by $\alpha_k$ and passes it back to its input."),
 ]
 
 

@@ -11,7 +11,7 @@ from examgen.worksheet.functions import where
 STEP = Activation(
     "step",
     lambda s, layer: where(s > 0, 1, 0),
-    _("a step, $f(s) = 1$ if $s > 0$ and $0$ otherwise"),
+    _("the step function, $f(s) = 1$ if $s > 0$ and $0$ otherwise"),
     (0, 1),
 )
 

@@ -44,27 +44,45 @@ class Training:
     def updates(self) -> int:
         return self.epochs * (len(self.inputs) if self.online else 1)
 
-    def conventions(self) -> list[Text]:
-        """What a sheet must state for the answers to be settled."""
+    def conventions(self, *, errors: bool = True, primes: bool = True) -> list[Text]:
+        """What a sheet must state, given whether it asks for E and for primed values."""
         said = [self.loss.definition]
         if self.online:
             said.append(
-                _("Learn online: update the weights after each sample, in the order given.")
+                _(
+                    "Use online learning: take the samples in the order given, and update the "
+                    "weights after each, using the error of that sample alone."
+                )
             )
-            said.append(_("Take $E$ over the outputs as they were when each sample was presented."))
+            if errors:
+                said.append(
+                    _(
+                        "For $E$ over all the samples, use the output that each sample had when "
+                        "it was presented."
+                    )
+                )
         elif len(self.inputs) > 1:
-            said.append(_("Learn in batch mode: add up the samples' changes, then update once."))
+            said.append(
+                _(
+                    "Use batch learning: update the weights only after a pass through all the "
+                    "samples."
+                )
+            )
         if self.epochs > 1:
-            said.append(_("Go through the samples %(epochs)s times.", epochs=self.epochs))
+            said.append(
+                _("Number of epochs (passes through the samples): %(epochs)s.", epochs=self.epochs)
+            )
         if self.epochs > 1 and len(self.inputs) > 1:
-            said.append(_("Upper indices in round brackets give the epoch, then the sample."))
+            said.append(_("Superscripts in round brackets give the epoch, then the sample."))
         elif self.epochs > 1:
-            said.append(_("An upper index in round brackets gives the epoch."))
+            said.append(_("A superscript in round brackets gives the epoch."))
         elif len(self.inputs) > 1:
-            said.append(_("An upper index in round brackets gives the sample."))
+            said.append(_("A superscript in round brackets gives the sample."))
         if not self.train_bias:
             said.append(_("The biases stay fixed."))
-        return [*said, _("A prime marks a value after all updates.")]
+        if primes:
+            said.append(_("A prime marks a value after all updates."))
+        return said
 
     def run(self, weights: Weights) -> Weights:
         """Adds every pass and update, and returns the trained weights."""
@@ -120,7 +138,7 @@ class Training:
         first = not self.passes and sample == 1
         if first:
             problem.explain(
-                _("Forward pass: a neuron weighs and adds its inputs, then applies $f$.")
+                _("Forward pass: each neuron finds its weighted input $s$ and applies $f$ to it.")
             )
         done = forward(
             problem, self.network, weights, self.inputs[sample - 1], turn, other_mode=other
@@ -131,6 +149,8 @@ class Training:
             self.errors.append(error(problem, self.loss, [done], [targets], turn))
         if first:
             problem.explain(_BACKWARD if self.network.depth > 1 else _DELTA)
+            if self.loss.output:
+                problem.explain(_CANCELLED)
         batch_size = 1 if self.online else len(self.inputs)
         backward(
             problem, done, self.loss, targets, self.rate, batch_size=batch_size, other_mode=other
@@ -201,11 +221,18 @@ def _pull(passes: Sequence[Pass], layer: int, k: int, j: int) -> Expr:
     )
 
 
-_DELTA = _(r"The error signal $\delta = -\partial E/\partial s$ says how $s$ should move.")
+_DELTA = _(
+    r"The error signal $\delta = -\partial E/\partial s$ shows which way $s$ should move to lower "
+    r"the error."
+)
 _BACKWARD = _(
-    r"Backward pass: find $\delta = -\partial E/\partial s$ at the output first. A hidden neuron "
-    r"gathers the $\delta$ of the next layer through the old weights, and multiplies by its "
-    r"$f'(s)$."
+    r"Backward pass: find $\delta = -\partial E/\partial s$ at the output first. For a hidden "
+    r"neuron, multiply each $\delta$ of the next layer by the old weight that leads there, add "
+    r"up, and multiply by $f'(s)$."
+)
+_CANCELLED = _(
+    r"With this error, the derivative of the output activation cancels, which leaves "
+    r"$\delta = t - y$ at the output."
 )
 _CHANGE = _(
     r"A weight changes by the learning rate times its neuron's $\delta$ times its input. "
