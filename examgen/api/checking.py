@@ -97,8 +97,8 @@ def _check(name: str, exam: Exam, task: Task, seeds: int) -> Check:
     found.notes = [note.split(": ", 1)[-1] for note in edition.notes]
     found.duplicates = seeds - len({str(problem.given) for problem in solved.keys})
     found.rejected = 1 - drawer.fair_share
-    found.unseparated = [f"{rule.what} changes no answer" for rule in drawer.trial.inert]
-    found.unseparated += _twin_mistakes(solved, {rule.what for rule in drawer.trial.inert})
+    found.unseparated = [f"{rule.what} changes no answer" for rule in drawer.inapplicable]
+    found.unseparated += _twin_mistakes(solved, {rule.what for rule in drawer.inapplicable})
     if found.blind_score > _GUESSABLE and not drawer.fixed and seeds >= 100:
         found.errors.append("most of its points can be earned without reading the numbers.")
     return found

@@ -39,8 +39,10 @@ class Drawer:
         for size in [1] if self.fixed else _TRIALS:
             keys = mix(np.arange(min(size, self._most_rows), dtype=np.uint64), 1)
             self.trial = screen(self.task, self._leaves(keys))
-            self.rules = [rule for rule in self.trial.broken if rule not in self.trial.inert]
-            if self._passing(self.trial).sum() >= _ENOUGH:
+            self.inapplicable = self.trial.inapplicable()
+            self.rules = [rule for rule in self.trial.broken if rule not in self.inapplicable]
+            doubtful = any(self.trial.moved[rule].any() for rule in self.inapplicable)
+            if self._passing(self.trial).sum() >= _ENOUGH and not doubtful:
                 break
         self._give_way_to_pins(min(_ENOUGH, len(keys)))
         fair = self._passing(self.trial)

@@ -1,7 +1,6 @@
 """What makes a draw unfit for an exam."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -36,8 +35,25 @@ class Screening:
     values: Columns
     broken: dict[Rule, Column]
     """For each rule, the rows that break it."""
-    inert: list[Rule]
-    """The mistakes that change no asked answer in any row."""
+    moved: dict[Rule, Column]
+    """For each mistake, the rows in which it changes an asked answer, however little."""
+
+    def inapplicable(self) -> list[Rule]:
+        """The mistakes that change nothing, or only where the commoner ones change nothing.
+
+        A lone ReLU, for example, cannot be both dead and learning.
+        """
+        rows = ~np.any([at for rule, at in self.broken.items() if rule.kind == "sense"], axis=0)
+        wanted = [~at for rule, at in self.broken.items() if rule.kind == "type"]
+        for at in wanted:
+            rows = rows & at if (rows & at).any() else rows
+        found = []
+        for rule in sorted(self.moved, key=lambda rule: -(self.moved[rule] & rows).sum()):
+            if (rows & self.moved[rule]).any():
+                rows = rows & self.moved[rule]
+            else:
+                found.append(rule)
+        return found
 
 
 def screen(task: Task, leaves: Columns) -> Screening:
@@ -47,7 +63,7 @@ def screen(task: Task, leaves: Columns) -> Screening:
     judged = [part for part in problem.parts if part.valid is None]
     tolerances = {ref.name: rounding.tolerance(ref.name) for part in judged for ref in part.refs}
     broken: dict[Rule, Column] = {}
-    inert = []
+    moved: dict[Rule, Column] = {}
 
     def note(rule: Rule, rows: object) -> None:
         broken[rule] = broken.get(rule, False) | as_column(rows, leaves)
@@ -62,31 +78,41 @@ def screen(task: Task, leaves: Columns) -> Screening:
         note(Rule("rounding", "no comparison hangs on rounding"), rounding.fragile)
         drawn = [leaves[ref.name] for g in problem.givens if not g.computed for ref in g.leaves]
         guesses = np.array([as_column(0.0, leaves), *drawn])
-        for name in (part.refs[0].name for part in judged if part.kind == "number"):
-            gaps = np.abs(guesses - values[name])
-            lucky = (gaps > _SAME) & (gaps <= tolerances[name] + _SAME)
-            note(
-                Rule("rounding", "neither 0 nor a copied given passes for an answer"), lucky.any(0)
-            )
-        for mistake in mistake_ids(steps):
-            moves, shows = _effect(task, mistake, values, tolerances)
-            note(Rule("mistake", mistake), ~as_column(shows, leaves))
-            inert += [Rule("mistake", mistake)] * (not moves)
-    return Screening(values, broken, inert)
+        numbers = [part.refs[0].name for part in judged if part.kind == "number"]
+        lucky = _guessable(guesses, [(values[name], tolerances[name]) for name in numbers])
+        note(Rule("rounding", "neither 0 nor a copied given passes for an answer"), lucky)
+        for rule in (Rule("mistake", mistake) for mistake in mistake_ids(steps)):
+            moved[rule], shows = _effect(task, rule.what, values, tolerances)
+            note(rule, ~shows)
+    return Screening(values, broken, moved)
 
 
-def _effect(task: Task, mistake: str, values: Columns, tolerances: Columns) -> tuple[bool, Column]:
-    """Whether the mistake moves any answer at all, and the rows in which it clearly costs marks."""
-    reached = {step.name for step in with_mistake(task.marked_steps, mistake)}
-    mistaken = evaluate(with_mistake(task.marked_steps, mistake), values)
+def _guessable(guesses: Column, answers: list[tuple[Column, Column]]) -> Column:
+    """The rows in which a guess is within an answer's tolerance without being that answer."""
+    pool, lucky = np.unique(guesses), np.zeros(guesses.shape[1], dtype=bool)
+    for value, tolerance in answers:
+        # Few rows come near any row's guess, and only those need comparing with their own.
+        reach = tolerance + _SAME
+        near = pool.searchsorted(value - reach) < pool.searchsorted(value + reach, "right")
+        gaps = np.abs(guesses[:, near] - value[near])
+        lucky[near] |= ((gaps > _SAME) & (gaps <= reach[near])).any(axis=0)
+    return lucky
+
+
+def _effect(
+    task: Task, mistake: str, values: Columns, tolerances: Columns
+) -> tuple[Column, Column]:
+    """The rows in which the mistake moves an answer, and those in which it clearly costs marks."""
+    wrong_steps = with_mistake(task.marked_steps, mistake)
+    mistaken, reached = evaluate(wrong_steps, values), {step.name for step in wrong_steps}
     written = {name: mistaken[name] for name in tolerances if name in reached}
     # What follow-through would accept: the right formulas on the mistaken earlier answers.
     followed = evaluate(
         (s for s in task.marked_steps if s.name in reached), values, carried=written
     )
-    moves, shows = False, []
+    moves, shows = as_column(False, values), as_column(False, values)
     for name, answer in written.items():
-        moves = moves or not np.all(np.abs(answer - values[name]) <= _SAME)
-        gap = np.minimum(np.abs(answer - values[name]), np.abs(answer - followed[name]))
-        shows.append(~(gap <= CLEARLY * tolerances[name]))
-    return moves, reduce(np.logical_or, shows, np.array(False))
+        shift = np.abs(answer - values[name])
+        moves |= ~(shift <= _SAME)
+        shows |= ~(np.minimum(shift, np.abs(answer - followed[name])) <= CLEARLY * tolerances[name])
+    return moves, shows

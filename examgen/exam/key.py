@@ -167,8 +167,7 @@ def _check_whole(key: Key) -> None:
     for worksheet in key.worksheets:
         known = set(worksheet.symbols)
         for step in worksheet.graph():
-            used = {ref.name for f in (step.formula, *step.mistakes.values()) for ref in f.refs()}
-            if not (used <= known and step.mistakes.keys() <= worksheet.mistakes.keys()):
+            if not (step.may_use <= known and step.mistakes.keys() <= worksheet.mistakes.keys()):
                 raise ValueError(f"the step {step.name} uses what is not defined")
             known.add(step.name)
         for name, rule in worksheet.rules.items():

@@ -9,7 +9,7 @@ from examgen.marking.findings import Asked, Finding, behind, within
 from examgen.marking.trivial import refuse_trivial
 from examgen.worksheet.arithmetic import Column, quietly
 from examgen.worksheet.rounding import Ball, Rounding
-from examgen.worksheet.steps import Columns, Step, evaluate, mistake_ids, with_mistake
+from examgen.worksheet.steps import Columns, Step, evaluate, mistake_ids, needed_for, with_mistake
 
 _MISCOPIES = 3
 """How many of a sheet's wrong answers are each tried as copied wrongly but carried on rightly."""
@@ -72,12 +72,14 @@ def _diagnose(
     steps: Sequence[Step], world: Rounding, asked: Mapping[str, Asked], findings: dict[str, Finding]
 ) -> None:
     reach = {mistake: with_mistake(steps, mistake) for mistake in mistake_ids(steps)}
+    wrong = {name: _wrong(part, findings[name]) for name, part in asked.items()}
     # What the written answers cannot explain may come of mistaken steps that were not written.
     for own in ({name: part.typed for name, part in asked.items()}, None):
-        unexplained = {name: ~finding.diagnosed for name, finding in findings.items()}
+        unexplained = {name: rows & ~findings[name].diagnosed for name, rows in wrong.items()}
+        open_parts = {name for name, rows in unexplained.items() if rows.any()}
         for mistake, reached in reach.items():
-            mistaken = world.through(reached, own)
-            for name in (step.name for step in reached if step.name in asked):
+            mistaken = world.through(needed_for(reached, open_parts), own)
+            for name in (step.name for step in reached if step.name in open_parts):
                 part, found = asked[name], findings[name].mistakes
                 shift = np.abs(mistaken.results[name].value - world.results[name].value)
                 fits = _matches(part, mistaken, name, slack=1.5) & (shift > part.tolerance)

@@ -7,12 +7,14 @@ from typing import Literal, TypeAlias
 from examgen.document.blocks import Heading
 from examgen.language import Text, _
 from examgen.networks import mistakes as known
+from examgen.networks.activations import slope_rules
 from examgen.networks.losses import Loss
 from examgen.networks.network import Network
 from examgen.networks.passes import Pass, Turn, Weights, backward, error, forward
 from examgen.problem.builder import Problem
 from examgen.worksheet.derivation import derivative
 from examgen.worksheet.expr import Expr, Ref, total
+from examgen.worksheet.functions import any_of
 
 Mode: TypeAlias = Literal["batch", "online"]
 Rows: TypeAlias = Sequence[Sequence[Ref]]
@@ -117,6 +119,10 @@ class Training:
             # Online, E is taken while the weights move, so compare with the untouched network.
             before = self._error_with(self.passes[0].weights, Turn((0,)), shown=False)
         self.problem.require(after < before, "the update lowers the error")
+        for layer, activation in enumerate(self.network.activations, 1):
+            if activation.name == "relu":
+                active = any_of(y > 0 for done in self.passes for y in done.signals[layer])
+                self.problem.require(active, "each ReLU layer lets some signal through")
         return after
 
     def _error_with(self, weights: Weights, turn: Turn, shown: bool) -> Ref:
@@ -150,7 +156,9 @@ class Training:
         if first:
             problem.explain(_BACKWARD if self.network.depth > 1 else _DELTA)
             if self.loss.output:
-                problem.explain(_CANCELLED)
+                problem.explain(_CANCELLED, *slope_rules(self.network.activations[:-1]))
+            else:
+                problem.explain(*slope_rules(self.network.activations))
         batch_size = 1 if self.online else len(self.inputs)
         backward(
             problem, done, self.loss, targets, self.rate, batch_size=batch_size, other_mode=other

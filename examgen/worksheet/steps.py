@@ -29,6 +29,11 @@ class Step:
     def uses(self) -> frozenset[str]:
         return frozenset(ref.name for ref in self.formula.refs())
 
+    @cached_property
+    def may_use(self) -> frozenset[str]:
+        """The names in its right formula and in its mistaken ones."""
+        return self.uses.union(ref.name for f in self.mistakes.values() for ref in f.refs())
+
 
 def compute(expr: Expr, columns: Columns, arithmetic: Arithmetic = FLOAT) -> Any:
     """One formula's column, or a scalar if it uses no name. Call it inside `quietly()`."""
@@ -80,8 +85,7 @@ def needed_for(steps: Sequence[Step], names: Iterable[str]) -> list[Step]:
     for step in reversed(steps):
         if step.name in wanted:
             kept.append(step)
-            wanted |= step.uses
-            wanted.update(ref.name for wrong in step.mistakes.values() for ref in wrong.refs())
+            wanted |= step.may_use
     return kept[::-1]
 
 

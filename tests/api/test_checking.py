@@ -25,7 +25,7 @@ def test_every_built_in_type_keeps_the_contract(name):
     (found,) = examgen.check(name, seeds=1000)
     assert found.passed, found
     assert found.full_marks == 1000
-    assert not found.duplicates or "same numbers" in found.notes[0] or name == "open"
+    assert not found.duplicates or name == "open"
 
 
 @pytest.mark.parametrize(

@@ -112,3 +112,12 @@ def test_a_damaged_key_is_refused_with_the_cause(tmp_path, damage, words):
     (tmp_path / "key.json").write_bytes(damage(edition_of(BACKPROP).key.to_json()))
     with pytest.raises(InputError, match=rf"key\.json.*{words}"):
         read_key(tmp_path / "key.json")
+
+
+@pytest.mark.parametrize(
+    ("topology", "activation"), [("2-1", "relu"), ("2-1-1", ["relu", "linear"]), ("2-2-1", "relu")]
+)
+def test_a_lone_relu_is_drawn_alive(topology, activation):
+    edition = edition_of({**BACKPROP, "topology": topology, "activation": activation}, count=20)
+    for variant in edition.key.variants:
+        assert any(part.value for part in variant.problems[0].parts if part.name.startswith("dw_1"))
