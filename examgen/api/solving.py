@@ -40,19 +40,15 @@ class Solution:
         }
 
     def __str__(self) -> str:
+        from examgen.rendering.explanations import shown_answer
         from examgen.rendering.text import TextRenderer
 
         renderer, pages = TextRenderer(self.edition.language), []
         for number, solved in self.edition.problems.items():
             task, answers = solved.task, []
             for box, key in zip(solved.boxes(0), solved.keys[0].parts, strict=True):
-                mark = renderer.language.decimal_mark if key.kind == "number" else "."
-                answers.append(
-                    Line(sentences(f"{box.id} ", box.label, f" {key.answer}".replace(".", mark)))
-                )
-                answers += [
-                    Line(sentences(f"    {chr(65 + n)})", o)) for n, o in enumerate(box.options)
-                ]
+                between = "=" if box.kind == "number" else "→"
+                answers.append(Line(sentences(f"{box.id} ", box.label, between, shown_answer(key))))
             blocks = [*task.problem.question, Heading(_("Solution")), *task.problem.solution]
             body = renderer.for_class([*blocks, Heading(_("Answers")), *answers], solved.values)(0)
             title = f"{number}. {renderer.inline(task.title)}"

@@ -70,7 +70,7 @@ def _judge_selection(mark: PartMark, options: Sequence[str]) -> None:
     share -= Fraction(len(ticked - right), max(len(options) - len(right), 1))
     mark.points = as_points(mark.key.points) * max(share, NOTHING)
     mark.reason = _(
-        "Right options ticked: %(found)s of %(right)s. Wrong options ticked: %(wrong)s.",
+        "Correct options ticked: %(found)s of %(right)s. Wrong options ticked: %(wrong)s.",
         found=len(ticked & right),
         right=len(right),
         wrong=len(ticked - right),
@@ -105,4 +105,4 @@ def judge_witness(
             elif passes[row] == 1:
                 award(mark)
             else:
-                mark.reason = _("Taken together, your values do not do what the problem asks.")
+                mark.reason = _("Together, your values do not meet the problem's conditions.")

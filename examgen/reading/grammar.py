@@ -92,7 +92,9 @@ class _Parser:
 
     def factor_follows(self) -> bool:
         if self.next == "number" == self.tokens[self.at - 1].kind:
-            raise UnreadableAnswerError(_("Two numbers stand side by side with no sign between."))
+            raise UnreadableAnswerError(
+                _("Two numbers follow each other with no operator between them.")
+            )
         return self.next in _ATOMS or (self.next == "|" != self.closer)
 
     def signed_power(self) -> Node:

@@ -72,7 +72,7 @@ def _quotient(text: str, count: bool) -> Fraction:
         raise _not_a_number()
     above, below = (_quotient(side.strip(), count) for side in text.split("/"))
     if not below:
-        raise UnreadableAnswerError(_("The number divides by zero."))
+        raise UnreadableAnswerError(_("The denominator is zero."))
     return above / below
 
 

@@ -21,7 +21,7 @@ class UnreadableAnswerError(UnreadableError):
 def check_length(text: str, limit: int) -> None:
     if len(text) > limit:
         raise UnreadableAnswerError(
-            _("The answer is too long. The most characters allowed: %(limit)s.", limit=str(limit))
+            _("The answer is too long. Character limit: %(limit)s.", limit=str(limit))
         )
     if not text.strip():
         raise UnreadableAnswerError(_("The answer is empty."))

@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
-from string import ascii_uppercase
 from typing import TypeAlias
 
 from examgen.document.blocks import (
@@ -23,7 +22,7 @@ from examgen.exam.file import Exam
 from examgen.exam.key import KeyPart
 from examgen.exam.solved import Solved
 from examgen.language import Text, _
-from examgen.rendering.explanations import shown_points
+from examgen.rendering.explanations import shown_answer, shown_points
 from examgen.rendering.layout import Bullet, Fitter, Identity, Item, Piece, Remark, Section, Space
 from examgen.rendering.paged import Booklet, PagedRenderer
 from examgen.worksheet.expr import exact
@@ -94,7 +93,7 @@ class Booklets:
                         "A line shows extra digits where it needs them to give its result."
                     )
                 )
-                yield Bullet(_("An answer is right if it is within the tolerance of the key."))
+                yield Bullet(_("An answer is correct if it is within the tolerance of the key."))
             return
         yield from (Remark(line) for line in exam.instructions.splitlines() if line.strip())
         total = shown_points(sum((exact(task.entry.points) for task in tasks), Fraction(0)))
@@ -114,12 +113,15 @@ class Booklets:
             yield Bullet(_("Where options are given, answer with the letter."))
         if "number" in kinds and exam.follow_through == 1:
             yield Bullet(
-                _("An answer that follows rightly from your own earlier slip earns its points.")
+                _(
+                    "An answer that follows correctly from an earlier mistake of yours earns its "
+                    "points."
+                )
             )
         elif "number" in kinds and exam.follow_through:
             yield Bullet(
                 _(
-                    "An answer that follows rightly from your own earlier slip earns "
+                    "An answer that follows correctly from an earlier mistake of yours earns "
                     "this share of its points: %(share)s.",
                     share=Math(rf"{exam.follow_through * 100:.4g}\,\%"),
                 )
@@ -257,7 +259,7 @@ class _Problem:
             if part.valid is not None:
                 answer = _("for example %(value)s", value=number)
             elif part.kind != "number":
-                answer = _worded_answer(key, box.options)
+                answer = shown_answer(key)
             if part.kind == "number":
                 return self._renderer.piece(Item(part_id, labelled(box.label, answer), points))
             items = [Item(part_id, box.label, points, continued=bool(answer))]
@@ -269,14 +271,3 @@ class _Problem:
 
 def labelled(label: Inline, answer: Inline) -> Text:
     return Text("%(label)s: %(answer)s", (("label", label), ("answer", answer)))
-
-
-def _worded_answer(key: KeyPart, options: Sequence[Inline]) -> Inline:
-    if key.formula:
-        from examgen.reading.formulas import formula_latex, parse_formula
-
-        names = list(dict.fromkeys([*key.formula.variables, *key.formula.definitions]))
-        return Math(formula_latex(parse_formula(key.answer, names)))
-    lettered = zip(ascii_uppercase, options, strict=False)
-    right = [sentences(f"{letter})", text) for letter, text in lettered if letter in key.answer]
-    return joined(*right) if right else ""

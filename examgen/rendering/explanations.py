@@ -12,7 +12,7 @@ from examgen.document.blocks import Line, for_variant
 from examgen.document.inline import Inline, Math, filled
 from examgen.document.values import Values
 from examgen.document.working import working
-from examgen.exam.key import Key, KeyProblem, KeyWorksheet
+from examgen.exam.key import Key, KeyPart, KeyProblem, KeyWorksheet
 from examgen.language import Text, _
 from examgen.marking.marks import PartMark, SheetMark, Verdict
 
@@ -44,6 +44,20 @@ class Explanation:
 def shown_points(points: Fraction) -> Math:
     """Points to two decimals, rounded half up, without trailing zeros."""
     return Math(f"{int(points * 100 + Fraction(1, 2)) / 100:g}")
+
+
+def shown_answer(key: KeyPart) -> Inline:
+    """A number, a formula, or the right options with their letters."""
+    if key.kind == "number":
+        return Math(key.answer)
+    if key.formula:
+        from examgen.reading.formulas import formula_latex, parse_formula
+
+        names = list(dict.fromkeys([*key.formula.variables, *key.formula.definitions]))
+        return Math(formula_latex(parse_formula(key.answer, names)))
+    options = zip(ascii_uppercase, key.options or [], strict=False)
+    right = "; ".join(f"{letter}) {text}" for letter, text in options if letter in key.answer)
+    return Text(right) if right else ""
 
 
 class Explainer:
@@ -107,26 +121,10 @@ class _Problem:
             notes.append(_("Your teacher set this mark."))
         worked = mark.verdict != "correct" and key.kind == "number" and rule.valid is None
         line = self._working(rule.refs[0], key.value, row) if worked else None
-        return Explanation(
-            mark, label, VERDICTS[mark.verdict], self._answer(mark), tuple(notes), line
-        )
-
-    def _answer(self, mark: PartMark) -> Inline:
-        key = mark.key
-        if key.kind == "number":
-            example = self.worksheet.rules[key.name].valid is not None
-            return (
-                _("for example %(value)s", value=Math(key.answer)) if example else Math(key.answer)
-            )
-        if key.formula:
-            from examgen.reading.formulas import formula_latex, parse_formula
-
-            names = [*key.formula.variables, *key.formula.definitions]
-            return Math(formula_latex(parse_formula(key.answer, list(dict.fromkeys(names)))))
-        options = zip(ascii_uppercase, key.options or [], strict=False)
-        return Text(
-            "; ".join(f"{letter}) {text}" for letter, text in options if letter in key.answer)
-        )
+        answer = shown_answer(key)
+        if rule.valid is not None:
+            answer = _("for example %(value)s", value=answer)
+        return Explanation(mark, label, VERDICTS[mark.verdict], answer, tuple(notes), line)
 
     def _working(self, name: str, stored: float | None, row: int) -> Line | None:
         # A teacher may have corrected the stored answer; working that contradicts it would confuse.

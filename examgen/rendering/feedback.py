@@ -108,7 +108,7 @@ def _part(told: Explanation, decimal_mark: str) -> Iterator[Item]:
     )
     more: list[Inline] = []
     if mark.verdict != "correct" and mark.key.kind != "open":
-        more.append(_("Right answer: %(answer)s", answer=told.answer))
+        more.append(_("Correct answer: %(answer)s", answer=told.answer))
     if told.notes:
         more.append(sentences(*map(_with_shown_values, told.notes)))
     if told.working:

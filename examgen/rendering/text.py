@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from examgen.document.mathml import math_tree
+from examgen.language import Language
 from examgen.rendering.renderer import Renderer
 from examgen.worksheet.printing import BREAK
 
@@ -18,6 +20,10 @@ _SPACED = "=<>≤≥≠≈⇒→+−·⋅×∧∨∘⊕∈"
 class TextRenderer(Renderer):
     folder = "text"
     hole = re.compile(r"QZ(\d+)QZ")
+
+    def __init__(self, language: Language, own_templates: Path | None = None) -> None:
+        super().__init__(language, own_templates)
+        self.jinja.tests["stating"] = lambda label: " = " in label
 
     def escape(self, words: str) -> str:
         return words

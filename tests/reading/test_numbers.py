@@ -85,7 +85,7 @@ def test_the_cause_can_be_translated_and_sent_between_processes():
     with pytest.raises(UnreadableError) as caught:
         read_number("5/0")
     error = pickle.loads(pickle.dumps(caught.value))
-    assert str(error) == "The number divides by zero."
+    assert str(error) == "The denominator is zero."
     assert Language("de", {str(error): "Durch null."}).say(error.reason) == "Durch null."
 
 

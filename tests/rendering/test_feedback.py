@@ -44,7 +44,7 @@ def test_each_student_is_told_of_their_own_answers(marked, engine, tmp_path):
     answer = marks[0].parts[0].key.answer
     for words in ["Фёдор", f"Points: {round(float(marks[0].points), 2):g} / 30", "= 7.25", "wrong"]:
         assert squeezed(words) in first
-    assert f"Rightanswer:{answer}" in first
+    assert f"Correctanswer:{answer}" in first
     assert f"={answer}" in first
     assert "notanswered" in first
     for words in ["Ann", "[U+6F22] [U+1F600]", r"\input{x} $ #x ]", "%(x)s", "999…", "unreadable"]:

@@ -38,3 +38,9 @@ def test_vectors_use_semicolons_beside_decimal_commas():
 def test_plain_text_keeps_the_grouping_of_fractions_and_powers():
     text = TextRenderer(load_language("en")).inline(Math(r"\frac{a+b}{2c} - e^{-s} \hat{m}_t"))
     assert text == "(a + b)/(2c) − e^(−s)m̂ₜ"
+
+
+def test_plain_text_states_the_weights_that_a_drawing_holds():
+    solved = edition_of({"type": "neuron-update", "given": {"weights": [0.1, -2, 3]}}).problems[1]
+    page = TextRenderer(load_language("en")).for_class(solved.task.problem.question, solved.values)
+    assert "w₀ = 0.1,  w₁ = −2,  w₂ = 3" in page(0)
