@@ -12,7 +12,7 @@ from examgen.document.values import Variant
 from examgen.errors import InputError
 from examgen.language import Text, _
 from examgen.networks import mistakes
-from examgen.networks.activations import ACTIVATIONS, Activation, linear
+from examgen.networks.activations import ACTIVATIONS, Activation, linear, slope_rules
 from examgen.networks.change_formulas import ChangeFormulas, change_formulas
 from examgen.networks.class_plots import LEGEND, mark_classes, show_separation
 from examgen.networks.drawing import draw_network
@@ -173,6 +173,7 @@ __all__ = [
     "show_separation",
     "sigmoid",
     "sin",
+    "slope_rules",
     "spans_space",
     "spread",
     "sqrt",

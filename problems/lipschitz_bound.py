@@ -1,5 +1,7 @@
 """Lipschitz bounds through neurons, linear combinations, direct sums, layers and compositions."""
 
+from typing import NamedTuple
+
 from examgen.authoring import (
     ACTIVATIONS,
     Figure,
@@ -58,6 +60,13 @@ NEURONS = _(
 )
 
 
+class Neuron(NamedTuple):
+    number: int
+    activation: str
+    c: Ref
+    weights: list[Ref]
+
+
 class LipschitzBound(Options):
     topology: str | None = None
     """A layered network, such as "2-2-2", or as pinned. Else neurons are combined and composed."""
@@ -91,7 +100,7 @@ def combined(p: Problem, names: list[str]) -> None:
     )
     outer = p.given("outer_constant", r"\Lambda_g", [0.4, 0.6, 0.8, 1.5, 2.5, 3])
     p.insist(outer >= 0, "given.outer_constant: a Lipschitz constant cannot be negative.")
-    rows = [(k, names[(k - 1) % len(names)], c[k - 1], w[k - 1]) for k in numbers]
+    rows = [Neuron(k, names[(k - 1) % len(names)], c[k - 1], w[k - 1]) for k in numbers]
 
     p.say(
         _(
@@ -129,7 +138,7 @@ def layered(p: Problem, network: Network, names: list[str]) -> None:
     weights, c = given_weights(p, network, WEIGHTS), given_steepness(p, network.depth)
     layers = [
         [
-            (network.number(n, k), names[(n - 1) % len(names)], c[n - 1], list(row))
+            Neuron(network.number(n, k), names[(n - 1) % len(names)], c[n - 1], list(row))
             for k, row in enumerate(rows, 1)
         ]
         for n, rows in enumerate(weights, 1)
@@ -161,24 +170,20 @@ def layered(p: Problem, network: Network, names: list[str]) -> None:
     p.ask(composition(p, stages), default=len(stages) > 1)
 
 
-Row = tuple[int, str, Ref, list[Ref]]
-"""A neuron's number, activation, c and weights."""
-
-
 def given_steepness(p: Problem, count: int) -> list[Ref]:
     c = p.given("steepness", ["c"] * count, STEEPNESS)
     p.insist(all_of(entry > 0 for entry in c), "given.steepness: each must be above 0.")
     return c
 
 
-def state_neurons(p: Problem, rows: list[Row]) -> None:
-    header = ["k", "f(s)", "c", *(f"w_{{k{j}}}" for j in range(len(rows[0][3])))]
+def state_neurons(p: Problem, rows: list[Neuron]) -> None:
+    header = ["k", "f(s)", "c", *(f"w_{{k{j}}}" for j in range(len(rows[0].weights)))]
     p.say(table(map(Math, header), ([k, Math(FORMULAS[f]), c, *w] for k, f, c, w in rows)))
-    if any(row[1] == "sin" for row in rows):
+    if any(row.activation == "sin" for row in rows):
         p.say(_("The argument of the sine is in radians."))
 
 
-def neuron_constants(p: Problem, rows: list[Row]) -> list[Ref]:
+def neuron_constants(p: Problem, rows: list[Neuron]) -> list[Ref]:
     p.explain(
         _(
             r"A neuron's constant is its activation's steepest slope, $\max|f'|$, times the norm "

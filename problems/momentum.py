@@ -42,7 +42,7 @@ TOTAL_MOMENTUM = Mistake(
 
 class Momentum(Options):
     rule: Literal["standard", "raw"] = "standard"
-    """Carry over the previous whole change, or only the previous plain gradient step."""
+    """Carry over the previous weight change, or only the previous gradient step."""
     steps: int = Field(3, ge=3, le=8)
     """Steps to take. The two rules first differ at the third."""
     dimensions: int | None = Field(None, ge=1, le=3)
@@ -51,7 +51,7 @@ class Momentum(Options):
 
 @problem_type("momentum", _("Momentum"))
 def momentum(p: Problem, options: Momentum) -> None:
-    """The plain step, the change with momentum and the new weight, step by step."""
+    """The gradient step, the change with momentum and the new weight, step by step."""
     size = p.count(options.dimensions, 1, "weights", "curvatures", "minimum")
     below = [f"_{j}" * (size > 1) for j in range(1, size + 1)]
     rate = p.given("rate", r"\varepsilon", [0.05, 0.1, 0.15, 0.2])
@@ -132,7 +132,11 @@ def momentum(p: Problem, options: Momentum) -> None:
         plot = Plot((b - reach, b + reach), (low, high), size=(70, 36), axes=(Math("w"), Math("E")))
         plot.path(curve)
         for k, x in enumerate(visited):
-            plot.mark((x, a * (x - b) ** 2 / 2), filled=k > 0, label=k)
+            point = (x, a * (x - b) ** 2 / 2)
+            plot.mark(point, filled=k > 0)
+            # Above the point where the curve is flat, and beside it where it is steep.
+            flat = abs(x - b) < reach / 2
+            plot.label(point, k, "bottom" if flat else "right" if x > b else "left", gap=2.2)
         return [plot.figure(_("Momentum"))]
 
     if size == 1:

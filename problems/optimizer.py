@@ -122,10 +122,9 @@ def adam(p: Problem, rate: Ref) -> Rule:
     p.require(beta1 < beta2, "the squares have the longer memory")
     words = _(
         r"Use Adam. Its running averages are $m_t = \beta_1 m_{t-1} + (1 - \beta_1) g_t$ and "
-        r"$v_t = \beta_2 v_{t-1} + (1 - \beta_2) g_t^2$, with $m_0 = v_0 = 0$. Their bias "
-        r"corrections are $\hat{m}_t = m_t/(1 - \beta_1^t)$ and "
-        r"$\hat{v}_t = v_t/(1 - \beta_2^t)$. The update is "
-        r"$w_t = w_{t-1} - \eta\, \hat{m}_t/(\sqrt{\hat{v}_t} + \epsilon)$."
+        r"$v_t = \beta_2 v_{t-1} + (1 - \beta_2) g_t^2$, with $m_0 = v_0 = 0$. Corrected for "
+        r"bias, they are $\hat{m}_t = m_t/(1 - \beta_1^t)$ and $\hat{v}_t = v_t/(1 - \beta_2^t)$. "
+        r"The update is $w_t = w_{t-1} - \eta\, \hat{m}_t/(\sqrt{\hat{v}_t} + \epsilon)$."
     )
     p.say(sentences(words, _("Take %(values)s.", values=equation(rate, beta1, beta2, tiny))))
     means: list[Ref] = []

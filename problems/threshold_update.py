@@ -31,6 +31,7 @@ from examgen.authoring import (
     problem_type,
     sentences,
     sigmoid,
+    slope_rules,
     total,
 )
 
@@ -85,6 +86,7 @@ def threshold_update(p: Problem, options: ThresholdUpdate) -> None:
     p.ask(*outputs)
 
     p.explain(sentences(rule.reasoning, _(r"For the others, $\delta = 0$.")))
+    p.explain(*slope_rules(network.activations))
     deltas, t = [], Ref("threshold", "t")
     for n, (done, y, is_a) in enumerate(zip(passes, outputs, in_a, strict=True), 1):
         s = done.sums[1][0]

@@ -32,6 +32,7 @@ from examgen.authoring import (
     introduce,
     problem_type,
     sentences,
+    slope_rules,
     sweep,
     symbol,
     typed,
@@ -108,6 +109,10 @@ def ask_change(p: Problem, role: str, formulas: Callable[[Variant], ChangeFormul
     def change(v: Variant) -> Ref:
         return formulas(v).change(*places(v)[tuple(v[weight])])
 
+    def slope_rule(v: Variant) -> list[Block]:
+        activation = formulas(v).network.activations[-1 if role == "output" else 0]
+        return [Paragraph(rule) for rule in slope_rules([activation])]
+
     weight = p.given(f"{role}_weight", ["k", "j"], draw)
     if p.pinned_values(weight):
         exists = p.computed(f"{role}_exists", "", lambda v: tuple(v[weight]) in places(v))
@@ -129,7 +134,7 @@ def ask_change(p: Problem, role: str, formulas: Callable[[Variant], ChangeFormul
                 r"For a hidden neuron, multiply each $\delta$ of the next layer by the weight "
                 r"that leads there, add up, and multiply by $f'(s)$."
             ),
-            Varying(lambda v: formulas(v).working(change(v))),
+            Varying(lambda v: [*slope_rule(v), *formulas(v).working(change(v))]),
         )
 
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from examgen.document.inline import Math
+from examgen.document.inline import Math, symbol
 from examgen.language import Text, _
-from examgen.worksheet.expr import Expr, total
+from examgen.worksheet.derivation import derivative
+from examgen.worksheet.expr import Expr, Ref, total
 from examgen.worksheet.functions import exp, relu, sigmoid, sin, tanh
+from examgen.worksheet.steps import Step
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,10 @@ _ROWS = [
     Activation(
         "softmax",
         lambda s, layer: exp(s) / total(map(exp, layer)),
-        _(r"the softmax, $y_k = e^{s_k} / \sum_j e^{s_j}$, summed over the neurons of the layer"),
+        _(
+            r"the softmax, $y_k = e^{s_k} / \sum_j e^{s_j}$, where $j$ runs over the neurons of "
+            r"the layer"
+        ),
         (0, 1),
         Fraction(1, 2),
     ),
@@ -76,3 +81,17 @@ _ROWS = [
     ),
 ]
 ACTIVATIONS = {row.name: row for row in _ROWS}
+
+
+def slope_rules(activations: Sequence[Activation]) -> list[Text]:
+    """The derivatives that a solution puts in without showing where they come from."""
+    s, y = Ref("s", "s"), Ref("y", "y")
+    curves = {f.name: f(s) for f in activations if f.name not in ("linear", "relu", "softmax")}
+    return [
+        _(
+            "For $y = f(s) = %(f)s$, the derivative is $f'(s) = %(slope)s$.",
+            f=symbol(curve),
+            slope=symbol(derivative(curve, s, [Step(y, curve)])),
+        )
+        for curve in curves.values()
+    ]

@@ -66,8 +66,8 @@ def _show_crossing(
     mark_classes(plot, points, in_a)
     said = _("The convex hulls of the classes share a point, so no single neuron separates them.")
     why = _(
-        r"As a weighted mean of samples of class $A$, that point would need $s > 0$. As one of "
-        r"samples of class $B$, it would need $s \le 0$:"
+        r"As a weighted mean of samples of class $A$, that point would need $s > 0$. As a "
+        r"weighted mean of samples of class $B$, it would need $s \le 0$:"
     )
     view = [_("The plot shows only $x_1$ and $x_2$.")] * (len(crossing) == 3)
     return [

@@ -64,7 +64,12 @@ def sample_constant(
     )
     steepest = p.step("sample_constant", r"\Lambda_S", maximum(ratios), {SMALLEST: minimum(ratios)})
     if p.asks("ratio", default=False):
-        p.say(_("Here $q_{ij}$ is the ratio for samples $i$ and $j$."))
+        p.say(
+            _(
+                r"Here $q_{ij}$ is the ratio that samples $i$ and $j$ contribute to the maximum "
+                r"that defines $\Lambda_S$."
+            )
+        )
     p.ask(*ratios, default=False)
     p.ask(steepest, weight=3)
     return steepest
