@@ -36,7 +36,14 @@ def visible(folder):
 def start(arguments, folder):
     """A run in a process group of its own, once it has begun to write."""
     command = [sys.executable, "-m", "examgen", *arguments]
-    process = subprocess.Popen(command, cwd=folder, start_new_session=True, stderr=subprocess.PIPE)
+    process = subprocess.Popen(
+        command,
+        cwd=folder,
+        start_new_session=True,
+        stderr=subprocess.PIPE,
+        # Tests that a shell started in the background would pass on an ignored Ctrl+C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     while not any((folder / "out").glob(".staging/*")):
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.005)
