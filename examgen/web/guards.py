@@ -7,11 +7,13 @@ from time import monotonic, sleep
 
 from flask import Flask, Response, abort, g, request
 
+from examgen.exam.codes import tidy_code
+from examgen.exam.randomness import secret_number
+
 MAX_REQUEST_BYTES = 500_000
 MAX_FIELDS = 5000
 FREE_MISSES, MEMORY_SECONDS, SECONDS_A_MISS = 10, 60, 0.1
 
-_TOKEN = "form_token"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -38,25 +40,27 @@ def protect(app: Flask) -> None:
     def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
-        if "token" in g and _TOKEN not in request.cookies:
-            response.set_cookie(
-                _TOKEN, g.token, httponly=True, samesite="Lax", secure=request.is_secure
-            )
         return response
 
 
-def form_token() -> str:
-    return str(g.setdefault("token", request.cookies.get(_TOKEN) or secrets.token_hex(16)))
+def form_token(code: str | None = None) -> str:
+    """Known only to those who have opened the sheet. In practice, where a post changes nothing,
+    it is no secret."""
+    code = tidy_code(code or (request.view_args or {}).get("code", ""))
+    return f"{secret_number('form', g.sheets.key.seed if 'sheets' in g else '', code):016x}"
+
+
+def is_token(sent: str, code: str | None = None) -> bool:
+    return secrets.compare_digest(form_token(code).encode(), sent.encode())
 
 
 def _from_this_site() -> bool:
-    """A browser's own word comes first, so that a lost cookie never costs a submission."""
+    """Needs no cookie, so that a lost or refused one never costs a submission."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site in ("same-origin", "none")
     if origin := request.headers.get("Origin"):
         return origin.partition("://")[2] == request.host
-    token, sent = request.cookies.get(_TOKEN, ""), request.form.get("token", "")
-    return bool(token) and secrets.compare_digest(token.encode(), sent.encode())
+    return is_token(request.form.get("token", ""))
 
 
 @dataclass

@@ -5,7 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from flask import Blueprint, abort, current_app, g, make_response, redirect, request, url_for
+from flask import (
+    Blueprint,
+    Response,
+    abort,
+    current_app,
+    g,
+    make_response,
+    redirect,
+    request,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 
 from examgen.errors import InputError
@@ -16,10 +26,12 @@ from examgen.language import Text, _
 from examgen.web.answers import explanations, posted_answers, reading_notes, readings, scores
 from examgen.web.build import Build, Sheets
 from examgen.web.downloads import pdf_response
-from examgen.web.guards import GuessBrake
+from examgen.web.guards import GuessBrake, form_token, is_token
 from examgen.web.pages import page
 from examgen.web.views import all_fields
 
+_OPENED = "opened"
+"""The cookie of a browser that has found its sheet, and so need not queue with guessers."""
 _UNREADABLE = _("Not handed in yet: the highlighted answers cannot be read. Correct them first.")
 _CHANGED = _("Not handed in yet: your sheet was changed. Check it and hand in again.")
 _NOT_STORED = _("Not handed in: the server could not save your answers. Try again.")
@@ -88,7 +100,9 @@ class _Visit:
 
     def hand_in(self) -> ResponseReturnValue:
         answers = posted_answers(self.fields)
-        if request.form.get("layout", self.layout) != self.layout:
+        # A post without any box of this sheet must not replace earlier answers with blanks.
+        assumed = None if answers.keys().isdisjoint(request.form) else self.layout
+        if request.form.get("layout", assumed) != self.layout:
             return self.form(answers, None, _CHANGED), 409
         unreadable = any(each.unreadable for each in readings(self.fields, answers).values())
         try:
@@ -134,12 +148,23 @@ def routes(build: Build) -> Blueprint:
     def find(typed: str) -> int:
         index: int | None = g.sheets.indices.get(code := tidy_code(typed))
         address = request.remote_addr or ""
-        too_many = not g.assistant and brake.wait(address, missed=index is None)
+        proofs = request.cookies.get(_OPENED, ""), request.form.get("token", "")
+        known = g.assistant or any(is_token(proof, code) for proof in proofs)
+        too_many = not known and brake.wait(address, missed=index is None)
         if index is None:
             trouble = _why_unknown(code, too_many)
             shown = page("code", typed=typed[:40], trouble=trouble, saved=None)
             abort(make_response(shown, 429 if too_many else 404))
+        g.opened = form_token(code)
         return index
+
+    @forms.after_request
+    def remember_sheet(response: Response) -> Response:
+        if "opened" in g:
+            response.set_cookie(
+                _OPENED, g.opened, httponly=True, samesite="Lax", secure=request.is_secure
+            )
+        return response
 
     def visit(code: str) -> _Visit:
         return _Visit(build, g.sheets, find(code))

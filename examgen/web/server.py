@@ -14,7 +14,8 @@ from examgen.exchange.submissions import assistant_secret, stage
 from examgen.web.app import create_app
 from examgen.web.guards import MAX_REQUEST_BYTES
 
-_THREADS = 16
+_THREADS = 128
+"""A guess waits for its turn on a thread, and must leave enough for the class."""
 _OPEN_FILES = 4096
 _IDLE_SECONDS = 10
 """Browsers keep several idle connections each, which a class would otherwise use up."""

@@ -193,10 +193,20 @@ def test_posts_from_other_sites_are_refused(client, folder, headers):
     assert not has_submissions(folder)
 
 
-def test_a_browser_that_names_no_origin_passes_by_its_token(client, folder):
+def test_a_client_without_origin_or_cookies_passes_by_the_sheets_own_token(folder):
+    client = create_app(folder).test_client(use_cookies=False)
     code, answers = right_answers(folder)
     token = re.search(r'name="token" value="(\w+)"', client.get(f"/s/{code}").text)[1]
     assert client.post(f"/s/{code}", data=answers | {"token": token}).status_code == 303
+    other, _ = right_answers(folder, 1)
+    assert client.post(f"/s/{other}", data=answers | {"token": token}).status_code == 403
+
+
+def test_a_post_without_the_sheets_boxes_replaces_nothing(client, folder):
+    code, answers = right_answers(folder)
+    hand_in(client, code, answers)
+    assert hand_in(client, code, {"1a": "0.5"}).status_code == 409
+    assert latest(folder, code).number == 1
 
 
 def test_an_oversized_request_is_refused(client, folder):
@@ -212,7 +222,10 @@ def test_guessing_is_slowed_and_the_class_still_gets_in(client, folder, monkeypa
     statuses = [client.get(f"/s/{make_code(n)}").status_code for n in range(30)]
     assert statuses == [404] * 10 + [429] * 20
     assert [client.get(f"/s/{code}").status_code for _ in range(2)] == [200, 200]
-    assert waits[-2:] == pytest.approx([20 * guards.SECONDS_A_MISS] * 2)
+    assert waits[30:] == pytest.approx([20 * guards.SECONDS_A_MISS])
+    other, _ = right_answers(folder, 1)
+    assert client.get(f"/s/{other}").status_code == 200
+    assert len(waits) == 32, "having opened one sheet is no way past the brake for another"
     elsewhere = client.get("/s/WRONG", environ_base={"REMOTE_ADDR": "127.0.0.2"})
     assert (elsewhere.status_code, waits[-1]) == (404, 0)
     clock[0] += 2 * guards.MEMORY_SECONDS
