@@ -169,6 +169,9 @@ def _stage(database: sqlite3.Connection) -> Stage:
 
 def _all_latest(folder: Path) -> dict[str, Submission]:
     with _database(folder) as database:
+        # A damaged index would silently hide a submission.
+        if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("the file is damaged")
         rows = database.execute(
             "SELECT code, max(number), received, keyed_in, answers FROM submission GROUP BY code"
         )
@@ -186,9 +189,8 @@ def _submission(row: tuple[str, int, str, int, str]) -> Submission:
 def _database(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     """One transaction. Reading a folder that has no database creates none."""
     path = folder / DATABASE
-    place = path if write or path.exists() else ":memory:"
     try:
-        with _ONE_AT_A_TIME, closing(sqlite3.connect(place, timeout=30)) as database:
+        with _ONE_AT_A_TIME, closing(_connect(path, write)) as database:
             # No write-ahead log: all that was acknowledged is in the one file that teachers copy.
             database.execute("PRAGMA synchronous = EXTRA")
             (version,) = database.execute("PRAGMA user_version").fetchone()
@@ -199,5 +201,17 @@ def _database(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
             with database:
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield database
-    except (sqlite3.Error, json.JSONDecodeError) as error:
+    except InputError:
+        raise
+    except (sqlite3.Error, ValueError) as error:
         raise InputError(f"{path}: cannot use the stored submissions: {error}.") from None
+
+
+def _connect(path: Path, write: bool) -> sqlite3.Connection:
+    if path.exists() and not path.stat().st_size:
+        # SQLite would start afresh: hand-in would reopen, and the class would seem absent.
+        raise InputError(
+            f"{path}: the file is empty. Restore it from a copy, or delete it if nothing was "
+            "handed in."
+        )
+    return sqlite3.connect(path if write or path.exists() else ":memory:", timeout=30)

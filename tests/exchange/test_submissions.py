@@ -105,3 +105,19 @@ def test_a_stage_is_set_only_on_a_build(tmp_path):
     with pytest.raises(InputError, match=r"no key\.json"):
         store.set_stage(tmp_path, "closed")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("damage", ["emptied", "index", "time"])
+def test_damage_that_sqlite_would_read_past_is_reported(folder, damage):
+    code, answers = right_answers(folder)
+    store.submit(folder, code, answers)
+    path = folder / store.DATABASE
+    data, year = path.read_bytes(), str(store.latest(folder, code).received.year).encode()
+    damaged = {
+        "emptied": b"",
+        "index": (b"A" * len(code)).join(data.rsplit(code.encode(), 1)),
+        "time": data.replace(year + b"-", b"year-"),
+    }
+    path.write_bytes(damaged[damage])
+    with pytest.raises(InputError, match=r"submissions\.sqlite: (the file is empty|cannot use)"):
+        store.latest_scripts(folder, open_key(folder))
