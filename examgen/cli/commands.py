@@ -7,7 +7,14 @@ import typer
 from typer import Argument, Option
 
 import examgen
-from examgen.cli.output import print_json, print_notes, print_type, print_types, progress_bar
+from examgen.cli.output import (
+    as_argument,
+    print_json,
+    print_notes,
+    print_type,
+    print_types,
+    progress_bar,
+)
 
 app = typer.Typer(
     help="Generate, solve, print and mark exam problems for neural-network courses.",
@@ -70,7 +77,7 @@ def init(
     from examgen.api.samples import sample_names
 
     path = examgen.init(file, sample)
-    print(f"Wrote {path}. Edit it, then run: examgen build {path} --variants 30")
+    print(f"Wrote {path}. Edit it, then run: examgen build {as_argument(path)} --variants 30")
     print(f"Ready exams for --sample: {', '.join(sample_names())}.")
 
 
@@ -117,7 +124,9 @@ def build(
     ending = "tex" if pdf == "none" else "pdf"
     print(f"Built {len(built.key.variants)} sheet(s) in {built.folder}.")
     print(f"Hand out exams.{ending}. Keep solutions.{ending} and key.json to yourself.")
-    print(f"Type the answers into answers.xlsx, then run: examgen grade {built.folder}")
+    print(
+        f"Type the answers into answers.xlsx, then run: examgen grade {as_argument(built.folder)}"
+    )
 
 
 @app.command()
@@ -152,6 +161,11 @@ def derive(
         print(result, end="")
         return
     out = out or Path("output") / f"formulas-{topology.replace(':', '-')}.pdf"
+    suffix = {"text": ".txt", "latex": ".tex", "pdf": ".pdf"}[format]
+    if out.is_file() and out.suffix.lower() != suffix:
+        raise examgen.InputError(
+            f"{out}: this file exists and would be lost. Name a {suffix} file."
+        )
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(result.encode() if isinstance(result, str) else result)
     print(f"Wrote {out}.")
@@ -213,7 +227,7 @@ def serve(
 def close(folder: Folder) -> None:
     """Take no more answers through the browser."""
     examgen.set_stage(folder, "closed")
-    print(f"Closed. Mark the answers with: examgen grade {folder}")
+    print(f"Closed. Mark the answers with: examgen grade {as_argument(folder)}")
 
 
 @app.command()

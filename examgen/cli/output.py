@@ -8,6 +8,11 @@ from contextlib import contextmanager
 from typing import Any
 
 
+def as_argument(path: object) -> str:
+    """For a command that the reader may copy. Every shell knows double quotes."""
+    return f'"{path}"' if " " in str(path) else str(path)
+
+
 def print_json(data: object) -> None:
     print(json.dumps(data, allow_nan=False))
 

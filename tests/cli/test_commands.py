@@ -100,3 +100,14 @@ def test_the_demo_runs_twice_under_an_odd_path_and_locale(tmp_path, tex):
     verdicts = {"correct", "follow_through", "wrong", "blank", "unreadable"}
     assert {part["verdict"] for part in parts} == verdicts
     assert len({mistake for part in parts for mistake in part["mistakes"]}) > 5
+
+
+def test_derive_does_not_write_over_another_kind_of_file(home):
+    before = (home / "exam.toml").read_bytes()
+    refused = run_examgen("derive", "2-1", "--out", "exam.toml", cwd=home)
+    assert (refused.returncode, (home / "exam.toml").read_bytes()) == (2, before)
+    assert "Name a .txt file" in refused.stderr
+
+
+def test_a_suggested_command_quotes_a_path_with_spaces(home):
+    assert 'examgen build "my exam.toml" ' in run_examgen("init", "my exam.toml", cwd=home).stdout
