@@ -62,14 +62,14 @@ def read_responses(table: Table, key: Key) -> Intake | None:
 
 
 def _numbered_columns(titles: list[str]) -> dict[int, list[int]]:
-    """The columns such as "Question 2" and "Response 2" that end the header, by number."""
+    """The columns such as "Question 2" and "Response 2" near the header's end, by number."""
     columns: dict[int, list[int]] = {}
     for column in reversed(range(len(titles))):
         if match := _NUMBERED(titles[column]):
             if "/" in match[1]:  # "Grade/10"
                 break
             columns.setdefault(int(match[2]), []).insert(0, column)
-        elif titles[column]:
+        elif titles[column] and columns:
             break
     led = all(group[0] >= _BEFORE_QUESTIONS for group in columns.values())
     return dict(sorted(columns.items())) if led else {}

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from support.classes import saved_rows
 from support.lms_builds import awkward, every_type, stored, variants_of, wrong_answer
 from support.lms_readers import as_text, read_moodle, write_csv
 
@@ -221,3 +222,10 @@ def test_students_keep_their_rosters_ids_whichever_variant_they_drew(tmp_path):
     grading = quiz.mark(("kos", [quiz.cells(1, 1)]))
     assert [(sheet.variant.student, sheet.points) for sheet in grading.students] == [("007", 10)]
     assert [variant.student for variant in grading.absent] == ["008"]
+
+
+def test_a_column_of_the_teachers_own_may_follow_the_report(quiz):
+    path = quiz.report(("kos", [quiz.cells(1), quiz.cells(2)]))
+    header, row = saved_rows(path)
+    write_csv(path, [[*header, "Notes"], [*row, "late"]])
+    assert [sheet.points for sheet in mark_folder(quiz.folder, path).students] == [20]
