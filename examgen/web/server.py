@@ -3,6 +3,7 @@
 import logging
 import socket
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,6 +17,8 @@ from examgen.web.guards import MAX_REQUEST_BYTES
 
 _THREADS = 128
 """A guess waits for its turn on a thread, and must leave enough for the class."""
+_STACK_BYTES = 2 * 2**20
+"""At the usual size, the threads alone would take a gigabyte of a capped address space."""
 _OPEN_FILES = 4096
 _IDLE_SECONDS = 10
 """Browsers keep several idle connections each, which a class would otherwise use up."""
@@ -40,6 +43,7 @@ def serve(
             "trusted_proxy": proxy,
             "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
         }
+        usual_stack = threading.stack_size(_STACK_BYTES)
         server = waitress.create_server(
             app,
             sockets=[listener],
@@ -55,6 +59,7 @@ def serve(
             ident="examgen",
             **(trust if proxy else {}),
         )
+        threading.stack_size(usual_stack)
         address = f"http://{_reachable(host)}:{listener.getsockname()[1]}{prefix}"
         lines = [f"Practice is at {address}/"]
         if build:
