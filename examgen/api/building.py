@@ -50,6 +50,7 @@ def build(
             _write_key(edition, staging)
             if not rebuild.keeps_answers:
                 write_blank_answers(edition.key, staging / ANSWERS)
+            rebuild.keep_other_files(staging)
             notes += rebuild.archive(staging)
             # What this build did not write must not stay from the last: empty means remove.
             for name in PDFS:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from examgen.errors import InputError
+from examgen.exam.codes import is_well_formed
 from examgen.exam.edition import (
     Edition,
     Student,
@@ -16,7 +17,7 @@ from examgen.exam.edition import (
 )
 from examgen.exam.file import Exam
 from examgen.exam.folder import KEY, SOURCE
-from examgen.exam.key import Key, read_key
+from examgen.exam.key import Key, KeyPart, read_key
 from examgen.exam.randomness import fresh_seed
 from examgen.exam.tasks import set_out
 from examgen.exchange.blank import has_answers
@@ -54,6 +55,7 @@ class Rebuild:
             edition = make_edition(exam, students, secret, source, earlier, tasks)
             if not (changed := changed_problems(earlier, edition.key)):
                 self._compare(earlier, edition.key)
+                _keep_corrections(earlier, edition.key)
                 return edition
             which = ", ".join(map(str, changed))
             self._lose(f"problem {which} would be dropped or get other numbers", _OF_THE_SHEETS)
@@ -81,6 +83,14 @@ class Rebuild:
             (shutil.copytree if old.is_dir() else shutil.copyfile)(old, archive / old.name)
             (staging / old.name).touch()
         return [*self._notes, f"What was replaced is kept in {self._folder / archive.name}."]
+
+    def keep_other_files(self, staging: Path) -> None:
+        """Stages what the teacher has put into the folders that a build writes afresh."""
+        for old in self._existing("exams/*", "solutions/*", "pictures/*"):
+            new = staging / old.relative_to(self._folder)
+            if not (new.exists() or (old.suffix == ".pdf" and is_well_formed(old.stem))):
+                new.parent.mkdir(exist_ok=True)
+                (shutil.copytree if old.is_dir() else shutil.copy2)(old, new)
 
     def _earlier_key(self) -> Key | None:
         if (self._folder / KEY).exists():
@@ -119,3 +129,20 @@ class Rebuild:
 
     def _existing(self, *patterns: str) -> list[Path]:
         return sorted({path for pattern in patterns for path in self._folder.glob(pattern)})
+
+
+def _keep_corrections(earlier: Key, later: Key) -> None:
+    """A value or a tolerance that the teacher corrected in the key outlives a rebuild."""
+
+    def parts(key: Key) -> dict[tuple[str, str, str], KeyPart]:
+        return {
+            (variant.code, key.worksheets[problem.number - 1].fingerprint, part.name): part
+            for variant in key.variants
+            for problem in variant.problems
+            for part in problem.parts
+        }
+
+    stored = parts(earlier)
+    for place, part in parts(later).items():
+        if old := stored.get(place):
+            part.value, part.tolerance = old.value, old.tolerance

@@ -92,6 +92,9 @@ def make_edition(
             sheets[index].rows[task.number] = row
         # A pooled problem that nobody drew is still checked, and stored, through one spare draw.
         draws = {names[i]: stored.get((names[i], task.fingerprint)) for i in holders} or {"": None}
+        # A type whose code was edited since may have other givens than the stored ones.
+        symbols = {ref.name for given in task.problem.givens for ref in given.leaves}
+        draws = {name: d if d and d.keys() >= symbols else None for name, d in draws.items()}
         with task.named_in_errors():
             if missing := [name for name, leaves in draws.items() if leaves is None]:
                 drawer = drawer_for(task)

@@ -17,13 +17,15 @@ def locked(folder: Path) -> Iterator[None]:
     """Keeps other runs out, and first completes a change that was cut short while moving in."""
     from filelock import FileLock, Timeout
 
-    folder.mkdir(parents=True, exist_ok=True)
     try:
+        folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / _LOCK).acquire(blocking=False)
     except Timeout:
         raise InputError(
             f"{folder}: another examgen is writing here. Wait for it to end."
         ) from None
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write in this folder: {error.strerror}.") from None
     with lock:
         _move_in(folder)
         yield

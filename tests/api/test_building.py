@@ -111,6 +111,43 @@ def test_a_teachers_own_folder_is_not_taken_for_a_build(build, tmp_path):
     assert contents(build(force=True).folder)["replaced-1/exams/2026.doc"] == b"mine"
 
 
+def test_a_corrected_tolerance_survives_a_rebuild(build):
+    path = build().folder / "key.json"
+    key = json.loads(path.read_bytes())
+    key["variants"][0]["problems"][0]["parts"][0]["tolerance"] = 0.05
+    path.write_text(json.dumps(key), encoding="utf-8")
+    build(LIPSCHITZ + BACKPROP, variants=2)
+    assert open_key(path.parent).variants[0].problems[1].parts[0].tolerance == 0.05
+
+
+def test_a_teachers_files_among_the_sheets_survive_a_rebuild(build):
+    scan = build().folder / "exams" / "scans" / "1.pdf"
+    scan.parent.mkdir(parents=True)
+    scan.write_bytes(b"scan")
+    build()
+    assert scan.read_bytes() == b"scan"
+
+
+def test_a_file_is_no_folder_to_build_in(build, tmp_path):
+    with pytest.raises(examgen.InputError, match="cannot write in this folder"):
+        build(out=tmp_path / "exam.toml")
+
+
+def test_an_own_type_with_new_givens_is_rebuilt_with_force(build, tmp_path):
+    source = """from examgen.authoring import Options, _, problem_type
+@problem_type("own", _("Own"))
+def own(p, options: Options):
+    p.ask(p.step("y", "y", 2 * p.given("%s", "x", [1, 2, 3])))
+"""
+    exam = '[[problem]]\ntype = "own.py"\n'
+    (tmp_path / "own.py").write_text(source % "old", encoding="utf-8")
+    build(exam)
+    (tmp_path / "own.py").write_text(source % "new", encoding="utf-8")
+    with pytest.raises(examgen.InputError, match="--force"):
+        build(exam)
+    assert list(build(exam, force=True).key.variants[0].problems[0].given) == ["new"]
+
+
 def test_a_damaged_key_stops_a_rebuild(build):
     (build().folder / "key.json").write_bytes(b"{")
     with pytest.raises(examgen.InputError, match="damaged"):
