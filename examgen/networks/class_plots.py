@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from examgen.document.blocks import Block, Line, Paragraph
-from examgen.document.inline import Math, sentences
+from examgen.document.inline import Math, sentences, symbol
 from examgen.document.plots import Plot
 from examgen.language import _
 from examgen.networks.separation import Points, separate
@@ -57,7 +57,8 @@ def _show_crossing(
         members = [n for n, flag in enumerate(in_a) if shares[n] and bool(flag) == side]
         outline = [points[n] for n in members + members[:1] * (len(members) != 2)]
         plot.path(outline, dashed=not side)
-        mixes.append(total(shares[n] * Ref("", f"x^{{({n + 1})}}") for n in members))
+        mix = total(shares[n] * Ref("", f"x^{{({n + 1})}}") for n in members)
+        mixes.append(symbol(mix))
     crossing = tuple(
         sum((s * exact(x) for s, x in zip(shares, axis, strict=True)), Fraction(0)) / 2
         for axis in zip(*points, strict=True)

@@ -2,8 +2,11 @@ from collections import Counter
 from random import Random
 
 import pytest
+from support.exams import edition_of
 from support.oracles.separability import separating_weights
 from support.paper import paper, papers
+
+from examgen.api.solving import Solution
 
 
 def separable(given):
@@ -61,3 +64,12 @@ def test_all_zero_weights_never_pass_on_a_drawn_sheet():
     for sheet in papers("separability", 100):
         assert sheet.sheet({"w_0": 0, "w_1": 0, "w_2": 0}).points == 0
         assert sheet.sheet({"w_0": 1, "w_1": 0, "w_2": 0}).points == 0
+
+
+@pytest.mark.parametrize(
+    "inputs", [[[0, 0], [2, 2], [0, 3], [1, 1]], [[1, 1], [2, 0], [0, 3], [1, 1]]]
+)
+def test_a_sample_itself_can_be_the_shared_point(inputs):
+    given = {"inputs": inputs, "classes": [1, 1, 1, 0]}
+    text = str(Solution(edition_of({"type": "separability", "given": given})))
+    assert "x⁽⁴⁾ = (1, 1)" in text
