@@ -148,8 +148,8 @@ def _is_perfect(sheet: SheetMark) -> bool:
 def _twin_mistakes(solved: Solved, inert: set[str]) -> list[str]:
     steps, parts = solved.task.marked_steps, solved.task.problem.parts
     names = [ref.name for part in parts for ref in part.refs]
-    answers = {}
-    for mistake in (mistake for mistake in mistake_ids(steps) if mistake not in inert):
+    answers, live = {}, set(mistake_ids(steps)) - inert
+    for mistake in (mistake for mistake in solved.task.problem.mistakes if mistake in live):
         values = evaluate(with_mistake(steps, mistake), solved.values.floats)
         answers[mistake] = np.array([values[name] for name in names])
     close = CLEARLY * 10.0**-solved.task.decimals

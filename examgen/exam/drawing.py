@@ -13,6 +13,7 @@ from examgen.exam.fairness import Rule, Screening, screen
 from examgen.exam.randomness import draw, mix
 from examgen.exam.tasks import Task
 from examgen.worksheet.arithmetic import Column
+from examgen.worksheet.steps import reported_id
 
 _TRIALS = (128, 4096)
 """The sizes of the trial, which grows only if fair draws are rare."""
@@ -126,7 +127,8 @@ class Drawer:
             self.rules = kept
         if self.task.problem.pinned:
             dropped = [rule for rule in self.trial.broken if rule not in self.rules]
-            if hidden := [rule.what for rule in dropped if rule.kind == "mistake"]:
+            lost = (reported_id(rule.what) for rule in dropped if rule.kind == "mistake")
+            if hidden := dict.fromkeys(lost):
                 self.notes.append(f"the pinned values hide these mistakes: {', '.join(hidden)}.")
             self.notes += [
                 f"with the pinned values, it is not certain that {rule.what}."
@@ -136,7 +138,9 @@ class Drawer:
 
     def _advice(self, rules: Sequence[Rule]) -> str:
         worst = max(rules, key=lambda rule: self.trial.broken[rule].sum())
-        what = f'the mistake "{worst.what}" shows' if worst.kind == "mistake" else worst.what
+        what = worst.what
+        if worst.kind == "mistake":
+            what = f'the mistake "{reported_id(what)}" shows'
         sizes = ", ".join(f"`{name}`" for name in self.task.entry.options) or "its options"
         change = f"change {sizes}"
         if worst.kind != "type":

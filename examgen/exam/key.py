@@ -13,7 +13,7 @@ from examgen.errors import InputError
 from examgen.exam.file import Exam
 from examgen.problem.givens import named
 from examgen.worksheet.expr import Expr, Ref
-from examgen.worksheet.steps import Step
+from examgen.worksheet.steps import Step, reported_id
 from examgen.worksheet.stored import from_json
 
 FORMAT: Literal[1] = 1
@@ -167,7 +167,8 @@ def _check_whole(key: Key) -> None:
     for worksheet in key.worksheets:
         known = set(worksheet.symbols)
         for step in worksheet.graph():
-            if not (step.may_use <= known and step.mistakes.keys() <= worksheet.mistakes.keys()):
+            named = set(map(reported_id, step.mistakes)) <= worksheet.mistakes.keys()
+            if not (step.may_use <= known and named):
                 raise ValueError(f"the step {step.name} uses what is not defined")
             known.add(step.name)
         for name, rule in worksheet.rules.items():

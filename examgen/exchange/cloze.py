@@ -84,7 +84,9 @@ class Fields:
         ]
 
     def _write_feedback(self, mistakes: tuple[str, ...]) -> str:
-        said = [Text(self._stock.worksheet.mistakes[mistake]) for mistake in mistakes]
+        said = [
+            Text(self._stock.worksheet.mistakes[mistake]) for mistake in dict.fromkeys(mistakes)
+        ]
         if len(said) > 1:
             said.insert(0, _("Any of these mistakes would give your answer."))
         return "#" + _escaped(self._words(sentences(*said))) if said else ""

@@ -16,7 +16,7 @@ from examgen.language import Text, _
 from examgen.marking.marks import as_points
 from examgen.rendering.text import TextRenderer
 from examgen.worksheet.rounding import Rounding
-from examgen.worksheet.steps import mistake_ids, with_mistake
+from examgen.worksheet.steps import mistake_ids, reported_id, with_mistake
 
 _LARGEST = 1e12
 """A mistake that runs past this is of no use as an alternative."""
@@ -73,7 +73,7 @@ class Stock:
             world = right.through(reached)
             for name in (step.name for step in reached if step.name in self.worksheet.rules):
                 columns = world.results[name].value.tolist(), world.tolerance(name).tolist()
-                found.setdefault(name, []).append((mistake, *columns))
+                found.setdefault(name, []).append((reported_id(mistake), *columns))
         return found
 
 

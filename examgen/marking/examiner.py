@@ -12,6 +12,7 @@ from examgen.marking.following import follow
 from examgen.marking.judging import award, judge_witness, read_part
 from examgen.marking.marks import PartMark, Script, SheetMark
 from examgen.worksheet.expr import exact
+from examgen.worksheet.steps import reported_id
 
 _AT_ONCE = 2000
 """Students marked together, which bounds the memory."""
@@ -98,4 +99,5 @@ def _record(marks: Sequence[PartMark], finding: Finding, credit: Fraction) -> No
                 "It follows from your earlier answer, but that left nothing to work out."
             )
         else:
-            mark.mistakes = [mistake for mistake, fits in finding.mistakes.items() if fits[row]]
+            fitting = (reported_id(name) for name, fits in finding.mistakes.items() if fits[row])
+            mark.mistakes = list(dict.fromkeys(fitting))

@@ -55,7 +55,7 @@ class ChangeFormulas:
         wrong = {
             self._mistakes[name]: typed(self._written_out(change, name))
             for name in self._mistakes_behind(change.name)
-            if name not in _UNWRITTEN
+            if name in self._mistakes and name not in _UNWRITTEN
         }
         slips = {mistake: text for mistake, text in wrong.items() if text != answer}
         return FormulaKey(answer, self._variables, self._definitions, slips)

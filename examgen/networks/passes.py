@@ -200,14 +200,15 @@ def _slope_mistakes(done: Pass, layer: int, k: int, delta: Expr) -> dict[Mistake
     s, y = done.sums[layer][k - 1], done.signals[layer][k - 1]
     activation = done.network.activations[layer - 1]
     slope = group(derivative(done.steps[y].formula, s, [done.steps[y]]))
-    if layer == done.network.depth:
-        left_out = known.NO_OUTPUT_DERIVATIVE
-    else:
-        left_out = known.NO_HIDDEN_DERIVATIVE
+    last = layer == done.network.depth
+    left_out = known.NO_OUTPUT_DERIVATIVE if last else known.NO_HIDDEN_DERIVATIVE
     slips = {known.DEAD_RELU if activation.name == "relu" else left_out: delta.replace({slope: 1})}
     if y in slope.refs():
-        slips[known.DERIVATIVE_OF_SUM] = delta.replace({slope: slope.replace({y: s})})
-        slips[known.DOUBLE_SIGMOID] = delta.replace({slope: slope.replace({y: activation(y)})})
+        for mistake, used in ((known.DERIVATIVE_OF_SUM, s), (known.DOUBLE_SIGMOID, activation(y))):
+            slips[mistake] = delta.replace({slope: slope.replace({y: used})})
+            # These slopes can come near the true one, so one layer must not show it for another.
+            if done.network.depth > 1:
+                slips[mistake.way("output" if last else "hidden")] = slips[mistake]
     return slips
 
 
@@ -219,6 +220,7 @@ def _path_mistakes(done: Pass, layer: int, k: int, adjoint: Expr, rate: Ref) -> 
         known.UPDATED_WEIGHTS: adjoint.replace(updated),
         known.NO_BACK_WEIGHT: adjoint.replace(dict.fromkeys(back, 1)),
         known.ONE_PATH: adjoint.replace(dict.fromkeys(deltas[1:], 0)),
+        known.ONE_PATH.way("last"): adjoint.replace(dict.fromkeys(deltas[:-1], 0)),
     }
     if len(above) == len(done.signals[layer]):
         slips[known.TRANSPOSED] = adjoint.replace(dict(zip(back, above[k - 1][1:], strict=True)))

@@ -13,7 +13,7 @@ from examgen.problem.givens import Draw, Given, make_refs
 from examgen.problem.parts import FormulaKey, Mistake, Part
 from examgen.worksheet.expr import Expr, Number, Ref, Term, as_expr
 from examgen.worksheet.functions import any_of
-from examgen.worksheet.steps import Step
+from examgen.worksheet.steps import Step, reported_id
 
 MAX_STEPS, MAX_PINNED_ROWS = 6000, 32
 Words = Mapping[str, Number] | None
@@ -118,7 +118,7 @@ class Problem:
         right = as_expr(formula)
         wrong = {m: as_expr(term) for m, term in (mistakes or {}).items() if as_expr(term) != right}
         for mistake in wrong:
-            self.mistakes.setdefault(mistake.id, mistake)
+            self.mistakes.setdefault(reported_id(mistake.id), mistake)
         step = Step(Ref(name, tex), right, {mistake.id: expr for mistake, expr in wrong.items()})
         self.steps.append(step)
         if shown:

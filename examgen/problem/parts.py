@@ -16,6 +16,10 @@ class Mistake:
     sentence: Text
     """What the student did, said to the student."""
 
+    def way(self, name: str) -> "Mistake":
+        """Another way to make this mistake, which a fair draw must show too."""
+        return Mistake(f"{self.id}/{name}", self.sentence)
+
 
 @dataclass(frozen=True)
 class FormulaKey:

@@ -1,11 +1,12 @@
 """How far rounding can move each step: the source of every tolerance.
 
-A student may round any line, and any product, quotient or function value within a line.
+A student may round any line, and any product, quotient or function value within a line, and may
+take the factors of a product in any order.
 Each value therefore carries a radius that covers all those ways of working.
 """
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from examgen.worksheet.arithmetic import FLOAT, Column, quietly
-from examgen.worksheet.expr import Expr, Op, Ref
+from examgen.worksheet.expr import Expr, Op, Ref, arguments, split_sign
 from examgen.worksheet.operations import OPERATIONS
 from examgen.worksheet.steps import Columns, Step, as_column, compute
 
@@ -76,10 +77,26 @@ class Rounding:
     def _ball(self, expr: Expr) -> Ball:
         if not isinstance(expr, Op):
             return self.used[expr.name] if isinstance(expr, Ref) else Ball(compute(expr, {}), 0.0)
-        operation, args = OPERATIONS[expr.op], [self._ball(arg) for arg in expr.args]
+        args = [self._ball(arg) for arg in expr.args]
+        value, radius = self._apply(expr.op, args)
+        for index, arg in enumerate(expr.args if expr.op == "mul" else ()):
+            if terms := _terms(arg):
+                # ε(δx + δ'x') may be worked as εδx + εδ'x', with each term rounded.
+                others = args[:index] + args[index + 1 :]
+                spread = (self._apply("mul", [*others, *map(self._ball, term)]) for term in terms)
+                radius = np.fmax(radius, sum(ball.radius for ball in spread))
+        if len(factors := _factors(expr)) > 2 and any(power < 0 for _, power in factors):
+            # εg/√v may be worked as (ε/√v)·g.
+            balls = [_raised(self._ball(factor), power) for factor, power in factors]
+            radius = np.fmax(radius, self._apply("mul", balls).radius)
+        return Ball(value, radius)
+
+    def _apply(self, op: str, args: list[Ball]) -> Ball:
+        operation = OPERATIONS[op]
         value = operation.compute(FLOAT, *(arg.value for arg in args))
-        radius = _carried(expr.op, args, value)
-        if expr.op == "mul" and np.isnan(value).any():
+        radius = _carried(op, args, value)
+        if op == "mul" and (len(args) > 2 or np.isnan(value).any()):
+            radius = radius + self._partial_products(args, value, radius)
             # Nobody works out the other factor of an exact 0, as in 0 · ln y for a negative y.
             zero = reduce(np.logical_or, ((a.value == 0) & (a.radius == 0) for a in args))
             value, radius = np.where(zero, 0.0, value), np.where(zero, 0.0, radius)
@@ -87,11 +104,43 @@ class Rounding:
             self.fragile = self.fragile | (radius > 0)
         if operation.rounds:
             radius = radius + self.half_unit * ((radius > 0) | self._needs_rounding(value))
-        elif expr.op == "add":
+        elif op == "add":
             # A sum needs rounding of its own only if a term has more digits and no allowance.
             unrounded = [(arg.radius == 0) & self._needs_rounding(arg.value) for arg in args]
             radius = radius + self.half_unit * reduce(np.logical_or, unrounded)
         return Ball(value, radius)
+
+    def _partial_products(self, factors: list[Ball], value: Any, radius: Any) -> Any:
+        """What rounding on the way adds to a product: most when the largest factors come last."""
+        inexact = (radius > 0) | self._needs_rounding(value)
+        for a, b in () if np.all(inexact) else itertools.combinations(factors, 2):
+            inexact = inexact | self._needs_rounding(a.value * b.value)
+        sizes = np.sort(np.broadcast_arrays(*(abs(f.value) + f.radius for f in factors)), axis=0)
+        spread = self.half_unit * np.cumprod(sizes[:1:-1], axis=0).sum(axis=0)
+        # Whoever rounds 2/100000 to 0 on the way has lost the product, and not rounded it.
+        return inexact * np.minimum(spread, 0.05 * abs(value) + 20 * self.half_unit)
+
+
+def _terms(expr: Expr) -> list[Sequence[Expr]]:
+    """The factors of each term of a sum, but none for a difference such as t − y."""
+    signed = [split_sign(term) for term in arguments(expr, "add")]
+    terms = [arguments(term, "mul") for _, term in signed]
+    difference = any(negative for negative, _ in signed) and min(map(len, terms)) == 1
+    return [] if difference or len(terms) == 1 else [*terms]
+
+
+def _factors(expr: Expr, power: int = 1) -> list[tuple[Expr, int]]:
+    """Each factor of a product or quotient, with the power −1 if it divides."""
+    if isinstance(expr, Op) and expr.op == "div":
+        return [*_factors(expr.args[0], power), (expr.args[1], -power)]
+    if isinstance(expr, Op) and expr.op == "mul":
+        return [factor for arg in expr.args for factor in _factors(arg, power)]
+    return [(expr, power)]
+
+
+def _raised(ball: Ball, power: int) -> Ball:
+    value = ball.value**power
+    return Ball(value, _carried("pow", [ball, Ball(power, 0.0)], value))
 
 
 def _carried(op: str, args: list[Ball], value: Any) -> Any:

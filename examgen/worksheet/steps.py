@@ -89,5 +89,10 @@ def needed_for(steps: Sequence[Step], names: Iterable[str]) -> list[Step]:
     return kept[::-1]
 
 
+def reported_id(mistake: str) -> str:
+    """One way of making a mistake, such as `one-path/last`, is reported as that mistake."""
+    return mistake.partition("/")[0]
+
+
 def mistake_ids(steps: Iterable[Step]) -> list[str]:
     return list(dict.fromkeys(mistake for step in steps for mistake in step.mistakes))

@@ -46,7 +46,7 @@ def test_a_start_at_the_minimum_stays_there():
 def test_honest_rounding_keeps_the_weights_tolerances_small(method):
     key = edition_of({"type": "optimizer", "method": method}, count=200).key
     parts = [part for variant in key.variants for part in variant.problems[0].parts]
-    assert max(part.tolerance for part in parts if part.name.startswith("w")) <= 0.002
+    assert max(part.tolerance for part in parts if part.name.startswith("w")) <= 0.0025
     assert max(part.tolerance / abs(part.value) for part in parts if "v_" in part.name) < 0.01
 
 
