@@ -57,7 +57,9 @@ def _gather(folder: Path, key: Key, answers: Path | None, language: Language) ->
     intake = Intake(list(papers.values()))
     for code, cause in unmatched(folder, key).items():
         if code in papers:
-            papers[code].doubt(cause)
+            script = papers[code].script
+            parts = (part.id for problem in script.variant.problems for part in problem.parts)
+            papers[code].doubt(cause, " ".join(id for id in parts if id not in script.answers))
         else:
             intake.review.append(ReviewItem(file, None, cause, code=code))
     if (folder / ANSWERS).exists():

@@ -14,6 +14,7 @@ from examgen.worksheet.expr import exact
 
 MARKS_XLSX, MARKS_CSV, REVIEW_CSV = "marks.xlsx", "marks.csv", "review.csv"
 _WHO: list[Cell] = ["code", "student", "name"]
+_CELL_LENGTH = 16_000
 _NOT_JUDGED = ("unreadable", "unmarked")
 
 
@@ -64,7 +65,10 @@ def write_marks(results: Results, folder: Path) -> None:
     marks, review = _marks(results), _review(results)
     write_csv(folder / MARKS_CSV, marks, language)
     write_csv(folder / REVIEW_CSV, review, language)
-    write_xlsx(folder / MARKS_XLSX, {"marks": marks, "parts": _parts(results), "review": review})
+    sheets = {"marks": marks, "parts": _parts(results), "review": review}
+    if essays := _open_answers(results):
+        sheets["open answers"] = [[*_WHO, "part", "answer"], *essays]
+    write_xlsx(folder / MARKS_XLSX, sheets)
 
 
 def _who(variant: KeyVariant) -> dict[str, str | None]:
@@ -110,6 +114,17 @@ def _parts(results: Results) -> list[list[Cell]]:
         who = _who(sheet.variant).values()
         rows.append([*who, sheet.points, sheet.max_points, *map(points.get, ids)])
     return rows
+
+
+def _open_answers(results: Results) -> list[list[Cell]]:
+    """For the teacher to mark. One too long for a cell goes on in the next row."""
+    return [
+        [*_who(sheet.variant).values(), mark.id, mark.typed[start : start + _CELL_LENGTH]]
+        for sheet in results.students
+        for mark in sheet.parts
+        if mark.key.kind == "open"
+        for start in range(0, len(mark.typed), _CELL_LENGTH)
+    ]
 
 
 def _review(results: Results) -> list[list[Cell]]:

@@ -56,8 +56,9 @@ class Submission:
     """By `field_name`."""
 
     def script(self, key: Key, variant: KeyVariant) -> Script:
-        parts = fields(key, variant)
-        return Script(variant, {p.id: self.answers.get(name, "") for name, p in parts.items()})
+        """Without the parts that a later build added."""
+        parts = fields(key, variant).items()
+        return Script(variant, {p.id: self.answers[n] for n, p in parts if n in self.answers})
 
 
 def field_name(fingerprint: str, part_name: str) -> str:
@@ -190,7 +191,7 @@ def _database(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
     """One transaction. Reading a folder that has no database creates none."""
     path = folder / DATABASE
     try:
-        with _ONE_AT_A_TIME, closing(_connect(path, write)) as database:
+        with _ONE_AT_A_TIME, _connect(path, write) as database:
             # No write-ahead log: all that was acknowledged is in the one file that teachers copy.
             database.execute("PRAGMA synchronous = EXTRA")
             (version,) = database.execute("PRAGMA user_version").fetchone()
@@ -207,11 +208,21 @@ def _database(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connecti
         raise InputError(f"{path}: cannot use the stored submissions: {error}.") from None
 
 
-def _connect(path: Path, write: bool) -> sqlite3.Connection:
-    if path.exists() and not path.stat().st_size:
+@contextmanager
+def _connect(path: Path, write: bool) -> Iterator[sqlite3.Connection]:
+    def is_empty() -> bool:
+        return path.exists() and not path.stat().st_size
+
+    if is_empty():
         # SQLite would start afresh: hand-in would reopen, and the class would seem absent.
         raise InputError(
             f"{path}: the file is empty. Restore it from a copy, or delete it if nothing was "
             "handed in."
         )
-    return sqlite3.connect(path if write or path.exists() else ":memory:", timeout=30)
+    place = path if write or path.exists() else ":memory:"
+    try:
+        with closing(sqlite3.connect(place, timeout=30)) as database:
+            yield database
+    finally:
+        if is_empty():  # a first write failed, as on a full disk
+            path.unlink()

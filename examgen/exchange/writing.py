@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
@@ -33,7 +33,7 @@ def write_text(sheet: Any, row: int, column: int, text: str | None, style: Any) 
         sheet.write_string(row, column, text + " " * text.endswith("</r>"), style)
 
 
-def write_xlsx(path: Path, sheets: dict[str, Sequence[Sequence[Cell]]]) -> None:
+def write_xlsx(path: Path, sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> None:
     """Each sheet's first row is its titles."""
     with workbook(path) as book:
         bold = book.add_format({"bold": True, "bottom": 1})

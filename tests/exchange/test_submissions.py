@@ -3,8 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from python_calamine import CalamineWorkbook
 from support.web import built, right_answers
 
+from examgen.api.grading import grade, mark_folder
 from examgen.errors import InputError
 from examgen.exam.folder import open_key
 from examgen.exchange import submissions as store
@@ -121,3 +123,38 @@ def test_damage_that_sqlite_would_read_past_is_reported(folder, damage):
     path.write_bytes(damaged[damage])
     with pytest.raises(InputError, match=r"submissions\.sqlite: (the file is empty|cannot use)"):
         store.latest_scripts(folder, open_key(folder))
+
+
+def test_a_failed_first_write_leaves_no_empty_database(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "_SCHEMA", "FAIL")
+        with pytest.raises(InputError, match="cannot use"):
+            store.set_stage(folder, "closed")
+    store.set_stage(folder, "closed")
+    assert store.stage(folder) == "closed"
+
+
+ESSAY = '[[problem]]\ntype = "open"\ntext = "Why?"\n'
+
+
+def test_overriding_a_problem_added_after_hand_in_settles_the_total(tmp_path):
+    folder = built(tmp_path, NEURON)
+    code, answers = right_answers(folder)
+    store.submit(folder, code, answers)
+    built(tmp_path, NEURON + ESSAY)
+    assert mark_folder(folder).students[0].provisional
+    (folder / "overrides.csv").write_text(f"code,part,points\n{code},2a,4\n", "utf-8")
+    (sheet,) = mark_folder(folder).students
+    assert (sheet.points, sheet.provisional) == (14, False)
+
+
+def test_the_teacher_can_read_an_open_answer_whole(tmp_path):
+    folder = built(tmp_path, ESSAY)
+    code, answers = right_answers(folder)
+    essay = "=" + "because," * 5000
+    store.submit(folder, code, dict.fromkeys(answers, essay))
+    grade(folder, pdf="none")
+    book = CalamineWorkbook.from_path(folder / "results" / "marks.xlsx")
+    _, *rows = book.get_sheet_by_name("open answers", load_merged_cells=False).to_python()
+    assert {(row[0], row[3]) for row in rows} == {(code, "1a")}
+    assert "".join(row[4] for row in rows) == essay
