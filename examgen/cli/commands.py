@@ -233,6 +233,10 @@ def close(folder: Folder) -> None:
 @app.command()
 def reopen(folder: Folder) -> None:
     """Take answers through the browser again."""
+    from examgen.exchange.submissions import stage
+
+    if stage(folder) == "released":
+        print_notes(["Students may have seen their solutions, and can now hand those in."])
     examgen.set_stage(folder, "open")
     print("Open for answers.")
 

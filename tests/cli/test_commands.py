@@ -111,3 +111,10 @@ def test_derive_does_not_write_over_another_kind_of_file(home):
 
 def test_a_suggested_command_quotes_a_path_with_spaces(home):
     assert 'examgen build "my exam.toml" ' in run_examgen("init", "my exam.toml", cwd=home).stdout
+
+
+def test_reopening_after_a_release_says_what_students_have_seen(home):
+    folder = examgen.build(home / "exam.toml", pdf="none", out=home / "out").folder
+    examgen.set_stage(folder, "released")
+    assert "seen their solutions" in run_examgen("reopen", folder).stderr
+    assert not run_examgen("reopen", folder).stderr
