@@ -2,14 +2,17 @@
 
 import io
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import pypdfium2
 from pypdfium2 import PdfDocument
 
 _LOCK = threading.RLock()
+_T = TypeVar("_T")
 
 
 @contextmanager
@@ -25,6 +28,12 @@ def _saved(document: PdfDocument) -> bytes:
     return buffer.getvalue()
 
 
+def _aside(saving: Callable[[], _T]) -> _T:
+    """On the main thread, that callback would swallow Ctrl+C and leave a hole in the file."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(saving).result()
+
+
 def page_labels(pdf: bytes) -> list[str]:
     with _opened(pdf) as document:
         return [document.get_page_label(index) for index in range(len(document))]
@@ -32,6 +41,10 @@ def page_labels(pdf: bytes) -> list[str]:
 
 def cut(pdf: bytes, spans: Iterable[range]) -> list[bytes]:
     """A file for each span of pages, holding only what those pages use."""
+    return _aside(lambda: _cut(pdf, spans))
+
+
+def _cut(pdf: bytes, spans: Iterable[range]) -> list[bytes]:
     files = []
     with _opened(pdf) as document:
         for span in spans:
@@ -55,8 +68,11 @@ class Binder:
             self._document.import_pages(document, pages)
 
     def save(self, path: Path) -> None:
+        path.write_bytes(_aside(self._whole))
+
+    def _whole(self) -> bytes:
         with _LOCK:
-            path.write_bytes(_saved(self._document))
+            return _saved(self._document)
 
     def close(self) -> None:
         with _LOCK:
