@@ -28,7 +28,8 @@ EXAMGEN = Path(sys.executable).with_name("examgen")
 FIRST_FIVE = ("neuron-update", "backprop", "threshold-error", "separability", "lipschitz")
 OUT = Path("out")
 R_JOBS = {
-    "pdf": 'exams2pdf(files, n = {}, edir = here, dir = tempfile(), template = c("exam", "solution"))',
+    "pdf": "exams2pdf(files, n = {}, edir = here, dir = tempfile(), "
+    'template = c("exam", "solution"))',
     "moodle": "exams2moodle(files, n = {}, edir = here, dir = tempfile())",
 }
 

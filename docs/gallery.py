@@ -13,8 +13,8 @@ from examgen.rendering.text import TextRenderer
 
 HEAD = """# Problem types
 
-`examgen list TYPE` prints the same options. Examples are shown as text, without their figures. This page is
-written by `docs/gallery.py`.
+`examgen list TYPE` prints the same options. Examples are shown as text, without their
+figures. This page is written by `docs/gallery.py`.
 """
 
 

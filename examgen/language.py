@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from examgen.errors import InputError, suggest
@@ -56,7 +56,7 @@ class Language:
     def name(self) -> str:
         return self.say(OWN_NAME)
 
-    @property
+    @cached_property
     def decimal_mark(self) -> str:
         return self.say(HALF)[1]
 

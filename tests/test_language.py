@@ -3,7 +3,10 @@ import re
 import pytest
 from support.messages import catalogue, messages
 
+import examgen
+from examgen.api.samples import sample_names, sample_path
 from examgen.document.mathml import check_maths
+from examgen.exam.file import read_exam
 from examgen.language import Text, language_codes, load_language
 
 TRANSLATED = language_codes()[1:]
@@ -41,3 +44,13 @@ def test_translations_keep_their_places_and_their_maths(code):
     for message, translation in load_language(code).catalogue.items():
         assert parts(translation) == parts(message), translation
         check_maths(Text(re.sub(r"%\(\w+\)s", "1", translation)))
+
+
+@pytest.mark.parametrize("code", TRANSLATED)
+@pytest.mark.parametrize("sample", sample_names())
+def test_a_ready_exam_starts_in_the_students_language(tmp_path, sample, code):
+    english = read_exam(sample_path(sample))
+    exam = read_exam(examgen.init(tmp_path / "exam.toml", sample, code))
+    assert (exam.language, exam.problem) == (code, english.problem)
+    assert exam.title != english.title
+    assert exam.instructions != english.instructions

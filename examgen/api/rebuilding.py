@@ -27,7 +27,7 @@ ANSWERS = "answers.xlsx"
 PDFS = ("exams.pdf", "solutions.pdf", "exams", "solutions")
 _PRINTED = (*PDFS, "exams.tex", "solutions.tex")
 _BY_PART_ID = (ANSWERS, "overrides.csv", "results")
-_OF_THE_SHEETS = (*_BY_PART_ID, "submissions.sqlite*")
+_OF_THE_SHEETS = (*_BY_PART_ID, "submissions.sqlite*", "moodle.xml", "canvas.zip")
 
 
 class Rebuild:

@@ -11,6 +11,8 @@ from examgen.errors import InputError
 def main() -> None:
     # Arrays here are too small for threads to pay for starting them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking through every installed package for plugins costs more than checking an exam.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # A class is a million small objects without cycles. Searching them often costs a quarter.
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -72,11 +72,12 @@ def init(
     sample: Annotated[
         str, Option(help="starter, perceptron-course, information-capacity or deep-learning.")
     ] = "starter",
+    language: Annotated[str, Option(help="The students' language: en, sl, ru or de.")] = "en",
 ) -> None:
     """Write a commented exam file."""
     from examgen.api.samples import sample_names
 
-    path = examgen.init(file, sample)
+    path = examgen.init(file, sample, language)
     print(f"Wrote {path}. Edit it, then run: examgen build {as_argument(path)} --variants 30")
     print(f"Ready exams for --sample: {', '.join(sample_names())}.")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 from examgen.document.values import Slot, Values, split_slots
@@ -89,6 +90,11 @@ def markup(inline: Inline, language: Language, values: Values, row: int) -> str:
     return text.replace(BREAK, "").replace(SEPARATOR, language.separator + " ")
 
 
+@lru_cache(maxsize=1024, typed=True)
+def _constant(value: Number) -> str:
+    return constant(exact(value))
+
+
 def _tex(value: object, language: Language) -> str:
     match value:
         case Math(tex) | str(tex):
@@ -98,7 +104,7 @@ def _tex(value: object, language: Language) -> str:
         case Expr():
             return latex(value)
         case int() | float() | Fraction():
-            return constant(exact(value))
+            return _constant(value)
         case Text():
             return rf"\text{{{language.say(value)}}}"
         case Sequence():

@@ -63,11 +63,11 @@ class Drawer:
         wanted = np.array(self._answers)[mix(keys, 0) % len(self._answers)]
         found: dict[int, dict[str, float]] = {}
         misses, shared = _PATIENCE * self.fixed, 0
-        each = min(math.ceil(0.7 / self._rarest), self._most_rows)
-        for first in range(1, math.ceil((_PATIENCE + 100) / self._rarest) * 2, each):
-            waiting = [index for index in range(len(keys)) if index not in found]
-            if not waiting:
-                break
+        first, last = 1, 2 * (_PATIENCE + 100) / self._rarest
+        while (waiting := [n for n in range(len(keys)) if n not in found]) and first < last:
+            # A round has a fixed cost, so the last few students each make more attempts in it.
+            expected = min(max(0.7, 20 / len(waiting)), 3)
+            each = min(math.ceil(expected / self._rarest), self._most_rows)
             for start in range(0, len(waiting), self._most_rows // each):
                 owners = np.repeat(waiting[start : start + self._most_rows // each], each)
                 leaves = self._leaves(mix(keys[owners], first + np.arange(len(owners)) % each))
@@ -87,6 +87,7 @@ class Drawer:
                         shared += numbers in used
                         used.add(numbers)
                         found[owner] = candidate
+            first += each
         if len(found) < len(keys):
             raise InputError(self._advice(self.rules))
         if shared and self._drawn:

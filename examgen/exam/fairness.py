@@ -19,7 +19,7 @@ from examgen.worksheet.steps import (
 
 CLEARLY = 3
 """In tolerances: one for the key's rounding, one for the student's, and one to spare."""
-_SAME = 1e-9
+_SAME, _LARGEST = 1e-9, 1e30
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def screen(task: Task, leaves: Columns) -> Screening:
     with quietly():
         for condition, complaint in problem.preconditions:
             note(Rule("sense", complaint), compute(condition, values) == 0)
-        usable = np.abs(list(values.values())) < 1e15
+        usable = np.abs(list(values.values())) < _LARGEST
         note(Rule("sense", "a step divides by zero, leaves a domain or overflows."), ~usable.all(0))
         for condition, what in problem.requirements:
             note(Rule("type", what), compute(condition, values) == 0)
@@ -89,7 +89,7 @@ def screen(task: Task, leaves: Columns) -> Screening:
 
 def _guessable(guesses: Column, answers: list[tuple[Column, Column]]) -> Column:
     """The rows in which a guess is within an answer's tolerance without being that answer."""
-    pool, lucky = np.unique(guesses), np.zeros(guesses.shape[1], dtype=bool)
+    pool, lucky = np.sort(guesses, axis=None), np.zeros(guesses.shape[1], dtype=bool)
     for value, tolerance in answers:
         # Few rows come near any row's guess, and only those need comparing with their own.
         reach = tolerance + _SAME

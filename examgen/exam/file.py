@@ -50,7 +50,7 @@ class Exam(BaseModel):
     follow_through: float = Field(1, ge=0, le=1)
     grades: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}
     pools: dict[str, Annotated[int, Field(ge=1)]] = {}
-    problem: list[Entry] = Field(min_length=1, max_length=MAX_PROBLEMS)
+    problem: list[Entry] = Field(min_length=1)
 
     @field_validator("date", mode="before")
     @classmethod
@@ -102,6 +102,8 @@ def parse_exam(data: dict[str, Any]) -> Exam:
     entries = data.get("problem")
     if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
         raise InputError("problem: start each problem with [[problem]], in double brackets.")
+    if len(entries) > MAX_PROBLEMS:
+        raise InputError(f"an exam may have at most {MAX_PROBLEMS} problems, not {len(entries)}.")
     for number, entry in enumerate(entries, 1):
         with placed(f"problem {number}"):
             if "type" not in entry:

@@ -1,5 +1,6 @@
 """What to tell a student about each mark. It needs the key alone, and suits any format."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -57,6 +58,7 @@ def shown_answer(key: KeyPart) -> Inline:
         return Math(formula_latex(parse_formula(key.answer, names)))
     options = zip(ascii_uppercase, key.options or [], strict=False)
     right = "; ".join(f"{letter}) {text}" for letter, text in options if letter in key.answer)
+    right = re.sub(r"\.; (?=[A-Z]\))", ". ", right)
     return Text(right) if right else ""
 
 

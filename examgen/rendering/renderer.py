@@ -4,11 +4,14 @@ import itertools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 import jinja2
+from jinja2.bccache import Bucket
+from platformdirs import user_cache_path
 
 from examgen.document.blocks import Block, Varying, for_variant
 from examgen.document.inline import Inline, runs
@@ -21,6 +24,22 @@ HOLE = r"\text{QZ%dQZ}"
 
 _DECIMAL = re.compile(r"(\d+\.\d+)")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
+
+
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Keeps compiled templates between runs, where the user's cache folder allows it."""
+
+    def __init__(self, renderer: str) -> None:
+        super().__init__(str(user_cache_path("examgen") / "templates"), f"{renderer}-%s")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
 
 
 class Renderer(ABC):
@@ -47,6 +66,7 @@ class Renderer(ABC):
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=None if own_templates else _Compiled(type(self).__name__),
             **self.syntax,
         )
         self.jinja.filters["inline"] = self.inline

@@ -38,7 +38,8 @@ class TextRenderer(Renderer):
         small, text = _HIGH if raised else _LOW, text.replace(" ", "")
         if set(text) <= small.keys():
             return "".join(small[char] for char in text)
-        return "_^"[raised] + (text if len(text) == 1 or text[0] == "[" else f"({text})")
+        whole = re.fullmatch(r".|\[.*|\([^()]*\)", text)
+        return "_^"[raised] + (text if whole else f"({text})")
 
     def linear(self, node: Element) -> str:
         """A MathML element on one line."""

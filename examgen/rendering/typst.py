@@ -9,6 +9,7 @@ from examgen.document.figures import Circle, Path, Shape
 from examgen.language import Language
 from examgen.rendering.paged import PagedRenderer
 from examgen.rendering.typst_math import quoted, typst_math
+from examgen.worksheet.printing import BREAK
 
 _PLAIN = re.compile(r"[^\W\d_][^\W_]*(?:,? [^\W_]+)*")
 
@@ -35,7 +36,9 @@ class TypstRenderer(PagedRenderer):
         # A bare number looks the same as text, which Typst sets faster.
         if bare := _BARE_NUMBER.fullmatch(tex):
             return _SIGNS[bare[1]] + (bare[2] or bare[3])
-        stretches = typst_math(self.noted(tex))
+        # Each equation costs time, so what fits on a line is not cut into several.
+        short = len(tex) <= _SURELY_ONE_LINE and f"{BREAK}=" in tex
+        stretches = typst_math(self.noted(tex.replace(BREAK, "") if short else tex))
         gaps = [
             " "
             if after.startswith("\\=")
@@ -46,7 +49,7 @@ class TypstRenderer(PagedRenderer):
         ]
         texts = [f"${stretch}$" for stretch in stretches]
         # A long line would otherwise break between its last equals sign and its result.
-        if len(tex) > _SURELY_ONE_LINE and gaps[-1:] == [" "] and len(texts[-1]) < 40:
+        if gaps[-1:] == [" "] and len(texts[-1]) < 40:
             texts[-1] = f"#box({texts[-1]});"
         return "".join(gap + text for gap, text in zip(["", *gaps], texts, strict=False))
 

@@ -78,6 +78,8 @@ class _Printer:
                 return rf"\frac{{1}}{{1 + e^{{-{self._factor(inner).replace(BREAK, '')}}}}}"
             case Op("relu", (inner,)) if self.number:
                 return self.whole(apply("max", ZERO, inner))
+            case Op(("floor" | "ceil") as op, (Op("div") as inner,)) if not _is_long(inner):
+                return rf"\left\l{op} {self.whole(inner)}\right\r{op} "
             case Op("not", (inner,)):
                 return rf"\neg({self.whole(inner)})"
             case Op("where", (test, yes, no)):

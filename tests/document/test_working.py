@@ -18,6 +18,8 @@ PROBLEMS = [{"type": name, **find_type(name).example_options()} for name in buil
 FUNCTIONS = {name: getattr(math, name) for name in ("tanh", "sin", "cos", "sqrt", "floor", "ceil")}
 FUNCTIONS |= {"ln": math.log, "e": math.e, "slope": lambda s: s > 0}
 SPELLINGS = {
+    r"\left": "",
+    r"\right": "",
     r"\operatorname{ReLU}'": "slope",
     r"\cdot": "*",
     r"\lvert": "abs(",

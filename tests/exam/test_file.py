@@ -43,6 +43,7 @@ def solve(tmp_path, text, encoding="utf-8"):
         ("decimals = 1\n" + BACKPROP, ["no fair variant", "`decimals`"]),
         (BACKPROP + 'pool = "a"\n' + BACKPROP + 'pool = "a"\npoints = 2', ["worth the same"]),
         ("pools.a = 2\n" + BACKPROP + 'pool = "a"', ["pools", "1 problems, not 2"]),
+        (BACKPROP * 51, ["at most 50 problems"]),
         ('title = "open', ["not valid TOML"]),
         ("[[problem]]\ntype = \"open\"\ntext = '$\\input{x}$'", ["problem 1", "cannot be set"]),
     ],

@@ -13,6 +13,7 @@ from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 from jinja2.ext import extract_from_ast
 
+from examgen.api.samples import HEADINGS, sample_names, sample_path
 from examgen.language import CODE_PAGE, HALF, LOCALES, OWN_NAME
 from examgen.rendering.paged import PagedRenderer
 
@@ -38,6 +39,8 @@ def messages():
         syntax = PagedRenderer.syntax if path.parent.name in ("latex", "typst") else {}
         tree = jinja2.Environment(**syntax).parse(path.read_text("utf-8"))
         found += [texts[0] for _, _, texts in extract_from_ast(tree, ["_"], babel_style=False)]
+    for name in sample_names():
+        found += [words for _, words in HEADINGS.findall(sample_path(name).read_text("utf-8"))]
     return list(dict.fromkeys(found))
 
 

@@ -196,6 +196,7 @@ def test_an_assistant_keys_in_a_sheet_without_the_mouse(page, hand_in):
     code, answers = right_answers(folder)
     set_stage(folder, "closed")
     page.goto(server.address + re.search(r"/assist/\w+/", server.printed)[0])
+    expect(page.locator("#code")).to_be_focused()
     page.keyboard.type(f"{code}\n")
     expect(page.locator("#box-1a")).to_be_focused()
     for answer in list(answers.values())[:-1]:
