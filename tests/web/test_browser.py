@@ -158,6 +158,7 @@ def test_hand_in_from_code_to_results(page, hand_in):
     folder, server = hand_in
     code, answers = right_answers(folder)
     page.goto(server.address)
+    expect(page.locator("#code")).to_be_focused()
     page.keyboard.type(code.lower() + "\n")
     page.wait_for_url(f"**/s/{code}")
     for name, answer in answers.items():
