@@ -1,6 +1,6 @@
 """Times whole commands from a cold process, and prints the tables of docs/benchmarks.md.
 
-    python benchmarks/commands.py [--peer FOLDER] [targets] [scale] [types] [others]
+    python benchmarks/commands.py [--peer FOLDER] [targets] [scale] [types] [others] [api]
 
 FOLDER holds five R/exams exercises (*.Rnw) like our first five types. Without it, or without
 R/exams, the baseline is one pdflatex run for each sheet and each solution.
@@ -13,8 +13,10 @@ import os
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from random import Random
+from timeit import timeit
 
 from timing import megabytes, seconds
 
@@ -143,18 +145,41 @@ def others() -> None:
         "demo",
     ):
         row(f"`{line}`", seconds([EXAMGEN, *line.split()], 5))
+    for command in (build(1, "latex"), [EXAMGEN, "derive", "8-16-16-4"]):
+        fresh = ["env", f"XDG_CACHE_HOME={OUT.resolve()}", *command]
+        row(f"`{' '.join(map(str, command[1:5]))}`, first ever run", seconds(fresh, 5, clear))
+
+
+def api() -> None:
+    head("Call, in a running program", "1 sheet, s", "1,000 sheets, s")
+    calls = {
+        '`build(pdf="none")`': lambda n: examgen.build(
+            "exam.toml", variants=n, pdf="none", out=OUT
+        ),
+        '`grade(pdf="none")`': lambda n: examgen.grade(OUT, "answers.csv", pdf="none"),
+        "`export` to Moodle": lambda n: examgen.export(OUT, "moodle"),
+    }
+    times = {name: [] for name in calls}
+    for count in (2, 1, 1000):  # The first round loads the libraries.
+        clear()
+        for name, call in calls.items():
+            times[name].append(timeit(partial(call, count), number=1))
+            write_answers()
+    for name, (_, *warm) in times.items():
+        row(name, *warm)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=lambda path: Path(path).resolve())
-    parser.add_argument("tables", nargs="*", default=["targets", "scale", "types", "others"])
+    parser.add_argument("tables", nargs="*", default=["targets", "scale", "types", "others", "api"])
     arguments = parser.parse_args()
     tables = {
         "targets": lambda: targets(arguments.peer),
         "scale": scale,
         "types": types,
         "others": others,
+        "api": api,
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

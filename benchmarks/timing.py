@@ -37,5 +37,12 @@ def _resident_kilobytes(pid: int) -> int:
         # Pss counts a page that processes share once.
         total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(_resident_kilobytes(int(child)) for child in children.read_text().split())
+            for child in map(int, children.read_text().split()):
+                # Until a child has started its own program, it reports its parent's memory.
+                if _program(child) != _program(pid):
+                    total += _resident_kilobytes(child)
     return total
+
+
+def _program(pid: int) -> Path:
+    return Path(f"/proc/{pid}/exe").readlink()

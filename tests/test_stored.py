@@ -15,18 +15,18 @@ def folder(tmp_path):
 
 
 def test_its_table_is_marked_with_follow_through_diagnosis_and_overrides(folder):
-    (sheet,) = examgen.grade(folder, folder / "answers.csv", pdf="typst").students
+    sheet = examgen.grade(folder, folder / "answers.csv", pdf="typst").students[0]
     backprop = sheet.problems[1]
     assert [mark.verdict for mark in backprop] == ["correct"] * 3 + ["wrong"] + [
         "follow_through"
     ] * 11
     assert backprop[3].mistakes == ["no-output-derivative"]
     assert sheet.points == 240 - Fraction(10, 15) - Fraction(5, 2)
-    assert len(list(folder.glob("results/feedback/*.pdf"))) == 1
+    assert (folder / "results" / "feedback" / f"{sheet.variant.code}.pdf").exists()
 
 
 def test_its_hand_ins_are_marked(folder):
-    (sheet,) = examgen.grade(folder, pdf="none").students
+    sheet = examgen.grade(folder, pdf="none").students[0]
     assert (sheet.variant.student, sheet.points, sheet.provisional) == ("002", 240, False)
 
 

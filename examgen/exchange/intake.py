@@ -22,7 +22,9 @@ class ReviewItem:
         return self.file if self.row is None else f"{self.file}, row {self.row}"
 
     def __str__(self) -> str:
-        whose = (self.place, self.student or self.code, self.part)
+        ids = self.part.split()
+        parts = f"{ids[0]} … {ids[-1]}" if len(ids) > 6 else self.part
+        whose = (self.place, self.student or self.code, parts)
         return f"{', '.join(filter(None, whose))}: {self.cause}"
 
 

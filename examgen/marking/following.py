@@ -54,11 +54,22 @@ def _wrong(part: Asked, finding: Finding) -> Column:
     return wrong
 
 
+def _widest(part: Asked, value: Column) -> Column:
+    """An absurd earlier answer must not widen the tolerance until anything passes."""
+    widest: Column = np.maximum(20 * part.tolerance, 0.01 * np.abs(value))
+    return widest
+
+
+def _could_match(part: Asked, value: Column) -> Column:
+    near: Column = within(part.typed, value, _widest(part, value)) | np.isnan(value)
+    return near
+
+
 def _matches(part: Asked, world: Rounding, name: str, slack: float = 1) -> Column:
     value = world.results[name].value
-    # An absurd earlier answer must not widen the tolerance until anything passes.
-    widest = np.maximum(20 * part.tolerance, 0.01 * np.abs(value))
-    tolerance = 0 if part.discrete else np.minimum(slack * world.tolerance(name), widest)
+    tolerance = (
+        0 if part.discrete else np.minimum(slack * world.tolerance(name), _widest(part, value))
+    )
     return within(part.typed, np.where(np.isfinite(value), value, np.nan), tolerance)
 
 
@@ -73,13 +84,24 @@ def _diagnose(
 ) -> None:
     reach = {mistake: with_mistake(steps, mistake) for mistake in mistake_ids(steps)}
     wrong = {name: _wrong(part, findings[name]) for name, part in asked.items()}
+    known = {name: ball.value for name, ball in world.used.items()}
     # What the written answers cannot explain may come of mistaken steps that were not written.
     for own in ({name: part.typed for name, part in asked.items()}, None):
         unexplained = {name: rows & ~findings[name].diagnosed for name, rows in wrong.items()}
         open_parts = {name for name, rows in unexplained.items() if rows.any()}
         for mistake, reached in reach.items():
-            mistaken = world.through(needed_for(reached, open_parts), own)
-            for name in (step.name for step in reached if step.name in open_parts):
+            # Values cost far less than radii, and rule most mistakes out.
+            values = evaluate(needed := needed_for(reached, open_parts), known, carried=own)
+            near = [
+                step.name
+                for step in needed
+                if step.name in open_parts
+                and (
+                    unexplained[step.name] & _could_match(asked[step.name], values[step.name])
+                ).any()
+            ]
+            mistaken = world.through(needed_for(needed, near), own)
+            for name in near:
                 part, found = asked[name], findings[name].mistakes
                 shift = np.abs(mistaken.results[name].value - world.results[name].value)
                 fits = _matches(part, mistaken, name, slack=1.5) & (shift > part.tolerance)

@@ -59,12 +59,14 @@ def evaluate(
     arithmetic: Arithmetic = FLOAT,
     carried: Columns | None = None,
 ) -> dict[str, Column]:
-    """The known columns and every step's. Later steps use `carried` in place of a step's own."""
+    """The known columns and every step's. Where `carried` has a number, later steps use it."""
     results, used = dict(known), dict(known)
     with quietly():
         for step in steps:
             results[step.name] = as_column(compute(step.formula, used, arithmetic), known)
-            used[step.name] = (carried or {}).get(step.name, results[step.name])
+            used[step.name] = results[step.name]
+            if carried and (own := carried.get(step.name)) is not None:
+                used[step.name] = np.where(np.isnan(own), results[step.name], own)
     return results
 
 
