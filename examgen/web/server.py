@@ -44,22 +44,29 @@ def serve(
             "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
         }
         usual_stack = threading.stack_size(_STACK_BYTES)
-        server = waitress.create_server(
-            app,
-            sockets=[listener],
-            threads=_THREADS,
-            connection_limit=_most_connections(),
-            asyncore_use_poll=True,
-            channel_timeout=_IDLE_SECONDS,
-            cleanup_interval=1,
-            # A little over the application's limit gets its translated page; far over is cut off.
-            max_request_body_size=4 * MAX_REQUEST_BYTES,
-            max_request_header_size=32_768,
-            url_prefix=prefix,
-            ident="examgen",
-            **(trust if proxy else {}),
-        )
-        threading.stack_size(usual_stack)
+        try:
+            server = waitress.create_server(
+                app,
+                sockets=[listener],
+                threads=_THREADS,
+                connection_limit=_most_connections(),
+                asyncore_use_poll=True,
+                channel_timeout=_IDLE_SECONDS,
+                cleanup_interval=1,
+                # A little over the application's limit gets its own page; far over is cut off.
+                max_request_body_size=4 * MAX_REQUEST_BYTES,
+                max_request_header_size=32_768,
+                url_prefix=prefix,
+                ident="examgen",
+                **(trust if proxy else {}),
+            )
+        except RuntimeError as error:
+            raise InputError(
+                f"the server needs {_THREADS} threads, which this machine's limits on memory or "
+                f"processes do not allow ({error})."
+            ) from None
+        finally:
+            threading.stack_size(usual_stack)
         address = f"http://{_reachable(host)}:{listener.getsockname()[1]}{prefix}"
         lines = [f"Practice is at {address}/"]
         if build:

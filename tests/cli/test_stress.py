@@ -97,3 +97,12 @@ def test_a_read_only_folder_is_reported(built, arguments):
     assert done.returncode == 2
     assert "Permission denied" in done.stderr
     assert visible(built / "out") == before
+
+
+def test_a_server_without_room_for_its_threads_says_so(monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr("threading.Thread.start", refuse)
+    with pytest.raises(examgen.InputError, match="limits on memory"):
+        examgen.serve(port=0)
