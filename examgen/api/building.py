@@ -4,11 +4,11 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from examgen.api.rebuilding import ANSWERS, PDFS, Rebuild
+from examgen.api.rebuilding import PDFS, Rebuild
 from examgen.errors import InputError, placed
 from examgen.exam.edition import Edition, Student, anonymous
 from examgen.exam.file import Exam, read_exam
-from examgen.exam.folder import KEY, SOURCE, locked, staged
+from examgen.exam.folder import ANSWERS, KEY, SOURCE, locked, staged
 from examgen.exam.key import Key
 from examgen.exchange.blank import write_blank_answers
 from examgen.language import load_language

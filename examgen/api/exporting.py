@@ -7,11 +7,11 @@ from typing import Literal
 
 from examgen.errors import InputError, placed, suggest
 from examgen.exam.edition import reopen
-from examgen.exam.folder import SOURCE, open_key
+from examgen.exam.folder import CANVAS_EXPORT, MOODLE_EXPORT, SOURCE, open_key
 from examgen.exchange.canvas import write_canvas
 from examgen.exchange.moodle import write_moodle
 
-_FORMATS = {"moodle": ("moodle.xml", write_moodle), "canvas": ("canvas.zip", write_canvas)}
+_FORMATS = {"moodle": (MOODLE_EXPORT, write_moodle), "canvas": (CANVAS_EXPORT, write_canvas)}
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ from pathlib import Path
 from statistics import mean, median
 
 from examgen.exam.codes import LENGTH
-from examgen.exam.folder import KEY, SOURCE, locked, open_key, staged
+from examgen.exam.folder import KEY, OVERRIDES, RESULTS, SOURCE, locked, open_key, staged
 from examgen.exchange.collecting import mark_class
 from examgen.exchange.gradebooks import CANVAS, MOODLE, write_gradebooks
-from examgen.exchange.overrides import OVERRIDES, start_overrides
+from examgen.exchange.overrides import start_overrides
 from examgen.exchange.results import MARKS_CSV, MARKS_XLSX, REVIEW_CSV, Results, write_marks
 from examgen.exchange.writing import decimal
 from examgen.language import load_language
 from examgen.marking.marks import SheetMark
 from examgen.rendering.engines import Engine, Progress
 
-RESULTS, REPORT, FEEDBACK = "results", "report.html", "feedback"
+REPORT, FEEDBACK = "report.html", "feedback"
 _FILES = (MARKS_XLSX, MARKS_CSV, REVIEW_CSV, MOODLE, CANVAS, REPORT, FEEDBACK)
 _DIGEST = ".feedback-digest"
 """Of the marks that the feedback shows."""
@@ -114,8 +114,7 @@ def _write_feedback(
 ) -> None:
     from examgen.rendering.feedback import write_feedback
 
-    templates = grading.key.exam.templates
-    own = build / SOURCE / templates if templates else None
+    own = grading.key.exam.own_templates(build / SOURCE)
     (fresh / FEEDBACK).mkdir()
     sheets = _named_apart(grading)
     grading.notes += write_feedback(grading.key, sheets, fresh / FEEDBACK, pdf, own, progress)

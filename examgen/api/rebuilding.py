@@ -16,18 +16,26 @@ from examgen.exam.edition import (
     students_of,
 )
 from examgen.exam.file import Exam
-from examgen.exam.folder import KEY, SOURCE
+from examgen.exam.folder import (
+    ANSWERS,
+    CANVAS_EXPORT,
+    DATABASE,
+    KEY,
+    MOODLE_EXPORT,
+    OVERRIDES,
+    RESULTS,
+    SOURCE,
+)
 from examgen.exam.key import Key, KeyPart, read_key
 from examgen.exam.randomness import fresh_seed
 from examgen.exam.tasks import set_out
 from examgen.exchange.blank import has_answers
 from examgen.language import load_language
 
-ANSWERS = "answers.xlsx"
 PDFS = ("exams.pdf", "solutions.pdf", "exams", "solutions")
 _PRINTED = (*PDFS, "exams.tex", "solutions.tex")
-_BY_PART_ID = (ANSWERS, "overrides.csv", "results")
-_OF_THE_SHEETS = (*_BY_PART_ID, "submissions.sqlite*", "moodle.xml", "canvas.zip")
+_BY_PART_ID = (ANSWERS, OVERRIDES, RESULTS)
+_OF_THE_SHEETS = (*_BY_PART_ID, f"{DATABASE}*", MOODLE_EXPORT, CANVAS_EXPORT)
 
 
 class Rebuild:
@@ -116,7 +124,7 @@ class Rebuild:
         if places[1][: len(places[0])] == places[0]:
             self.keeps_answers = filled
             self._notes += [f"{ANSWERS} has answers in it, so it is left as it is."] * filled
-        elif filled or self._existing("results"):
+        elif filled or self._existing(RESULTS):
             self._lose(
                 "the problems would move, but answers stand under their old ids", _BY_PART_ID
             )

@@ -8,7 +8,6 @@ from examgen.document.inline import Inline
 Point: TypeAlias = tuple[float, float]
 Anchor: TypeAlias = Literal["centre", "left", "right", "top", "bottom"]
 
-MAX_WIDTH = 165.0
 # Grey levels, from 0 (black) to 1 (white): sheets are photocopied.
 BLACK, GREY, LIGHT, WHITE = 0.0, 0.55, 0.88, 1.0
 

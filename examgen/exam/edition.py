@@ -1,7 +1,7 @@
 """An exam with its numbers for a class."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from examgen.errors import InputError
@@ -142,7 +142,7 @@ def reopen(key: Key, folder: Path) -> Edition:
             f"problem {changed[0]} no longer gives the answers stored in the key, so its sheets "
             "cannot be shown again. The build can still be marked."
         )
-    return Edition(key.exam, folder, edition.language, edition.problems, edition.sheets, key, [])
+    return replace(edition, key=key, notes=[])
 
 
 def _identities(ids: Sequence[str | None]) -> list[str]:

@@ -69,6 +69,10 @@ class Exam(BaseModel):
             raise ValueError("it should be an address such as https://exams.example.org.")
         return url
 
+    def own_templates(self, folder: Path) -> Path | None:
+        """Where the teacher's layouts are, for an exam whose files are in `folder`."""
+        return folder / self.templates if self.templates else None
+
     @property
     def pool_members(self) -> dict[str, list[int]]:
         """The numbers of the problems in each pool."""

@@ -8,7 +8,9 @@ from pathlib import Path
 from examgen.errors import InputError
 from examgen.exam.key import Key, read_key
 
-KEY, SOURCE = "key.json", "source"
+KEY, SOURCE, ANSWERS = "key.json", "source", "answers.xlsx"
+DATABASE, OVERRIDES, RESULTS = "submissions.sqlite", "overrides.csv", "results"
+MOODLE_EXPORT, CANVAS_EXPORT = "moodle.xml", "canvas.zip"
 _STAGING, _READY, _RETIRED, _LOCK = ".staging", ".ready", ".retired", ".lock"
 
 

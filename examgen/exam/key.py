@@ -1,17 +1,20 @@
 """`key.json`: all that marking needs, whatever becomes of the exam file or the problem types."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from examgen.document.blocks import PartKind
 from examgen.errors import InputError
 from examgen.exam.file import Exam
 from examgen.problem.givens import named
+from examgen.worksheet.arithmetic import Column
 from examgen.worksheet.expr import Expr, Ref
 from examgen.worksheet.steps import Step, reported_id
 from examgen.worksheet.stored import from_json
@@ -24,6 +27,11 @@ class KeyFormula:
     variables: list[str]
     definitions: dict[str, str]
     mistakes: dict[str, str]
+
+    @property
+    def names(self) -> list[str]:
+        """All that an answer may use."""
+        return list(dict.fromkeys([*self.variables, *self.definitions]))
 
 
 @dataclass(slots=True)
@@ -53,6 +61,17 @@ class KeyProblem:
     def leaves(self) -> dict[str, float]:
         values = {**self.given, **self.computed}
         return {leaf: x for name, nested in values.items() for leaf, x in named(name, nested)}
+
+
+def leaf_columns(problems: Sequence[KeyProblem]) -> tuple[dict[str, Column], dict[str, Column]]:
+    """The givens, and the computed values, of one problem's variants, with a row a variant."""
+    rows = [problem.leaves() for problem in problems]
+    columns = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+    given = {leaf for name, nested in problems[0].given.items() for leaf, _ in named(name, nested)}
+    return (
+        {name: column for name, column in columns.items() if name in given},
+        {name: column for name, column in columns.items() if name not in given},
+    )
 
 
 @dataclass(slots=True)

@@ -9,7 +9,6 @@ from examgen.exchange.titles import count_titles, find_titles
 from examgen.exchange.writing import workbook, write_text
 from examgen.language import Language
 
-ANSWERS = "answers.xlsx"
 _TITLES = ["code", "student", "name"]
 
 

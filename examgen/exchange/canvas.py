@@ -10,9 +10,10 @@ from examgen.errors import InputError
 from examgen.exam.edition import Edition
 from examgen.exam.key import KeyPart
 from examgen.exchange.canvas_asking import Asking, choose_asking
-from examgen.exchange.lms import Stock, build_tag, decimal, draws, rounding_rule
+from examgen.exchange.lms import Stock, build_tag, decimal, draws
 from examgen.exchange.lms_html import LmsRenderer, Prompt
 from examgen.language import Text
+from examgen.rendering.explanations import rounding_rule
 
 MAX_TEXT = 15_000
 """Canvas drops a question's text past 16,384 characters, counted after it rewrites links."""

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from examgen.errors import InputError
+from examgen.exam.folder import ANSWERS, DATABASE, OVERRIDES
 from examgen.exam.key import Key, KeyVariant
 from examgen.exchange.answers import read_answers
-from examgen.exchange.blank import ANSWERS
 from examgen.exchange.intake import Intake, Paper, ReviewItem, taken_by
-from examgen.exchange.overrides import OVERRIDES, Override, apply_overrides, read_overrides
+from examgen.exchange.overrides import Override, apply_overrides, read_overrides
 from examgen.exchange.register import Register
 from examgen.exchange.results import Results
 from examgen.exchange.review import doubt_cells, owner, without_repeats
-from examgen.exchange.submissions import DATABASE, has_submissions, latest_scripts, unmatched
+from examgen.exchange.submissions import has_submissions, latest_scripts, unmatched
 from examgen.language import Language, load_language
 from examgen.marking.examiner import mark_scripts
 from examgen.marking.marks import Script, SheetMark

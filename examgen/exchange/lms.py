@@ -6,13 +6,19 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
 from examgen.exam.edition import Edition
-from examgen.exam.key import Key, KeyPart, KeyProblem, KeyRule, KeyVariant, KeyWorksheet
+from examgen.exam.key import (
+    Key,
+    KeyPart,
+    KeyProblem,
+    KeyRule,
+    KeyVariant,
+    KeyWorksheet,
+    leaf_columns,
+)
 from examgen.exam.randomness import secret_number
 from examgen.exam.solved import Solved
-from examgen.language import Text, _
+from examgen.language import Text
 from examgen.marking.marks import as_points
 from examgen.rendering.text import TextRenderer
 from examgen.worksheet.rounding import Rounding
@@ -63,10 +69,10 @@ class Stock:
 
     @cached_property
     def _mistakes(self) -> dict[str, list[tuple[str, list[float], list[float]]]]:
-        rows, steps = [problem.leaves() for _, problem in self.sheets], self.worksheet.graph()
-        leaves = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+        givens, computed = leaf_columns([problem for _, problem in self.sheets])
+        leaves, steps = givens | computed, self.worksheet.graph()
         found: dict[str, list[tuple[str, list[float], list[float]]]] = {}
-        start = Rounding.of(leaves or {"": np.zeros(len(rows))}, self.solved.task.decimals)
+        start = Rounding.of(leaves, self.solved.task.decimals)
         right = start.through(steps)
         for mistake in mistake_ids(steps):
             reached = with_mistake(steps, mistake)
@@ -119,14 +125,6 @@ def build_tag(key: Key) -> str:
     """Tells this build's questions from another's, and reveals nothing of the seed."""
     fingerprints = sorted(worksheet.fingerprint for worksheet in key.worksheets)
     return f"{secret_number('export', key.seed, *fingerprints):016x}"[:6]
-
-
-def rounding_rule(decimals: int) -> Text:
-    return _(
-        "Decimal places to give: %(count)s. You may round intermediate results "
-        "to the same number of places.",
-        count=str(decimals),
-    )
 
 
 @lru_cache(maxsize=4096)

@@ -46,7 +46,7 @@ class LmsRenderer(HtmlRenderer):
 
     def __init__(self, edition: Edition, file_base: str) -> None:
         """`file_base` is what the system wants before the name of an embedded file."""
-        own = edition.folder / edition.exam.templates if edition.exam.templates else None
+        own = edition.exam.own_templates(edition.folder)
         super().__init__(edition.language, own)
         self._file_base, self._svg = file_base, SvgRenderer(edition.language, own)
         self._figures: list[str] = []

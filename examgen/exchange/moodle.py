@@ -8,18 +8,11 @@ from typing import BinaryIO
 
 from examgen.exam.edition import Edition
 from examgen.exchange.cloze import LATER, Fields, is_judged_later
-from examgen.exchange.lms import (
-    Stock,
-    build_tag,
-    decimal,
-    draws,
-    numbered,
-    part_list,
-    rounding_rule,
-)
+from examgen.exchange.lms import Stock, build_tag, decimal, draws, numbered, part_list
 from examgen.exchange.lms_html import LmsRenderer, Passage
 from examgen.exchange.moodle_labels import label
 from examgen.marking.marks import as_points
+from examgen.rendering.explanations import rounding_rule
 
 _MODEST_UPLOAD = 8_000_000
 """What PHP lets a form post unless the site raised it."""

@@ -19,7 +19,6 @@ from examgen.language import Language, Text
 from examgen.marking.marks import PartMark, SheetMark
 from examgen.reading.numbers import read_exact
 
-OVERRIDES = "overrides.csv"
 MAX_COMMENT = 2000
 _TITLES = ("code", "student", "part", "points", "comment")
 

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from examgen.errors import InputError, suggest
-from examgen.exam.folder import open_key
+from examgen.exam.folder import DATABASE, open_key
 from examgen.exam.key import Key, KeyPart, KeyVariant
 from examgen.marking.marks import Script
 
-DATABASE, FORMAT = "submissions.sqlite", 1
+FORMAT = 1
 MAX_SHEET_BYTES = 10_000_000
 """For all of one sheet's submissions, so that one student cannot fill the disk for the rest."""
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from examgen.exam.key import Key, KeyProblem, KeyWorksheet
+from examgen.exam.key import Key, KeyProblem, KeyWorksheet, leaf_columns
 from examgen.language import _
 from examgen.marking.findings import Asked, Finding, within
 from examgen.marking.following import follow
@@ -42,8 +42,8 @@ def _mark_problem(
     answers: Sequence[Mapping[str, str]],
 ) -> list[Sequence[PartMark]]:
     """A column of marks for each part."""
-    rows = [problem.leaves() for problem in problems]
-    leaves = {name: np.array([row[name] for row in rows], float) for name in worksheet.symbols}
+    givens, computed = leaf_columns(problems)
+    leaves = givens | computed
     columns: dict[str, Sequence[PartMark]] = {}
     numbers: dict[str, Sequence[Fraction | int | None]] = {}
     witnesses: dict[str, list[str]] = {}
@@ -63,7 +63,6 @@ def _mark_problem(
         judge_witness(
             worksheet, rules, leaves, [columns[n] for n in names], [numbers[n] for n in names]
         )
-    givens = [name for name in leaves if name.split("[")[0] in problems[0].given]
     findings = follow(worksheet.graph(), leaves, givens, asked, key.exam.decimals)
     for name, finding in findings.items():
         _record(columns[name], finding, exact(key.exam.follow_through))

@@ -19,6 +19,11 @@ MAX_STEPS, MAX_PINNED_ROWS = 6000, 32
 Words = Mapping[str, Number] | None
 
 
+def stands_for(wanted: str, name: str) -> bool:
+    """In the `ask` option, "y" stands for "y" and for "y_1_2"."""
+    return f"{name}_".startswith(f"{wanted}_")
+
+
 class Problem:
     """Built once for a set of options. Its formulas hold names, never a student's numbers."""
 
@@ -150,10 +155,8 @@ class Problem:
         self.solution += [Paragraph(item) if isinstance(item, Text) else item for item in items]
 
     def asks(self, name: str, *, default: bool = True) -> bool:
-        """Whether the `ask` option wants this name, for which "y" stands for "y_1_2" too."""
-        if not self.asked:
-            return default
-        return any(f"{name}_".startswith(f"{wanted}_") for wanted in self.asked)
+        """Whether the `ask` option wants this name."""
+        return any(stands_for(wanted, name) for wanted in self.asked) if self.asked else default
 
     def ask(self, *refs: Ref, weight: int = 1, count: bool = False, default: bool = True) -> None:
         """A box for each number. Without `default`, only if the `ask` option names it."""

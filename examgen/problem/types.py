@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from examgen.errors import InputError, suggest
 from examgen.language import Text
-from examgen.problem.builder import Problem
+from examgen.problem.builder import Problem, stands_for
 from examgen.problem.validation import validated
 
 MAX_PARTS = 700
@@ -61,7 +61,7 @@ class ProblemType:
             if name not in pinnable:
                 raise InputError(f"given.{name}: there is no such value. {suggest(name, pinnable)}")
         for wanted in ask:
-            if not any(f"{name}_".startswith(f"{wanted}_") for name in problem.offered):
+            if not any(stands_for(wanted, name) for name in problem.offered):
                 hint = suggest(wanted, ask_groups(problem.offered))
                 raise InputError(f'ask: there is no quantity "{wanted}". {hint}')
         if not 0 < len(problem.parts) <= MAX_PARTS:

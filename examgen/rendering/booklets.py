@@ -22,7 +22,7 @@ from examgen.exam.file import Exam
 from examgen.exam.key import KeyPart
 from examgen.exam.solved import Solved
 from examgen.language import Text, _
-from examgen.rendering.explanations import shown_answer, shown_points
+from examgen.rendering.explanations import rounding_rule, shown_answer, shown_points
 from examgen.rendering.layout import Bullet, Fitter, Identity, Item, Piece, Remark, Section, Space
 from examgen.rendering.paged import Booklet, PagedRenderer
 from examgen.worksheet.expr import exact
@@ -102,13 +102,7 @@ class Booklets:
             listed = ", ".join(map(str, numbers))
             yield Bullet(_("The problems on this sheet are: %(numbers)s.", numbers=listed))
         if "number" in kinds:
-            yield Bullet(
-                _(
-                    "Decimal places to give: %(count)s. You may round intermediate results "
-                    "to the same number of places.",
-                    count=str(exam.decimals),
-                )
-            )
+            yield Bullet(rounding_rule(exam.decimals))
         if "choice" in kinds:
             yield Bullet(_("Where options are given, answer with the letter."))
         if "number" in kinds and exam.follow_through == 1:

@@ -13,7 +13,7 @@ from examgen.document.blocks import Line, for_variant
 from examgen.document.inline import Inline, Math, filled
 from examgen.document.values import Values
 from examgen.document.working import working
-from examgen.exam.key import Key, KeyPart, KeyProblem, KeyWorksheet
+from examgen.exam.key import Key, KeyPart, KeyProblem, KeyWorksheet, leaf_columns
 from examgen.language import Text, _
 from examgen.marking.marks import PartMark, SheetMark, Verdict
 
@@ -42,6 +42,14 @@ class Explanation:
     """The right step, for an answer that is not the key's."""
 
 
+def rounding_rule(decimals: int) -> Text:
+    return _(
+        "Decimal places to give: %(count)s. You may round intermediate results "
+        "to the same number of places.",
+        count=str(decimals),
+    )
+
+
 def shown_points(points: Fraction) -> Math:
     """Points to two decimals, rounded half up, without trailing zeros."""
     return Math(f"{int(points * 100 + Fraction(1, 2)) / 100:g}")
@@ -54,8 +62,7 @@ def shown_answer(key: KeyPart) -> Inline:
     if key.formula:
         from examgen.reading.formulas import formula_latex, parse_formula
 
-        names = list(dict.fromkeys([*key.formula.variables, *key.formula.definitions]))
-        return Math(formula_latex(parse_formula(key.answer, names)))
+        return Math(formula_latex(parse_formula(key.answer, key.formula.names)))
     options = zip(ascii_uppercase, key.options or [], strict=False)
     right = "; ".join(f"{letter}) {text}" for letter, text in options if letter in key.answer)
     right = re.sub(r"\.; (?=[A-Z]\))", ". ", right)
@@ -98,11 +105,7 @@ class _Problem:
 
     @cached_property
     def _values(self) -> Values:
-        rows = [variant.leaves() for variant in self.variants]
-        columns = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
-        givens = {n: c for n, c in columns.items() if n.split("[")[0] in self.variants[0].given}
-        computed = {name: column for name, column in columns.items() if name not in givens}
-        return Values(self._steps, givens, computed, self.decimals)
+        return Values(self._steps, *leaf_columns(self.variants), self.decimals)
 
     def explain(self, mark: PartMark, row: int) -> Explanation:
         key, rule = mark.key, self.worksheet.rules[mark.key.name]

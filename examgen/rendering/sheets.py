@@ -84,8 +84,7 @@ def engine_seconds(edition: Edition, engine: Engine = "auto") -> float:
 
 
 def _latex(edition: Edition) -> LatexRenderer:
-    own = edition.exam.templates
-    return LatexRenderer(edition.language, edition.folder / own if own else None)
+    return LatexRenderer(edition.language, edition.exam.own_templates(edition.folder))
 
 
 def _series(edition: Edition, renderer: PagedRenderer) -> dict[str, Booklets]:

@@ -9,11 +9,9 @@ from typing import NamedTuple
 from examgen.api.grading import mark_folder
 from examgen.errors import InputError, placed
 from examgen.exam.edition import reopen
-from examgen.exam.folder import KEY, SOURCE, open_key
+from examgen.exam.folder import ANSWERS, DATABASE, KEY, OVERRIDES, SOURCE, open_key
 from examgen.exam.key import KeyVariant
-from examgen.exchange.blank import ANSWERS
-from examgen.exchange.overrides import OVERRIDES
-from examgen.exchange.submissions import DATABASE, stage
+from examgen.exchange.submissions import stage
 from examgen.marking.marks import SheetMark
 from examgen.web.pages import pages_for
 from examgen.web.views import Views
@@ -32,8 +30,7 @@ class Sheets(Views):
         key, source = open_key(folder), folder / SOURCE
         with placed(str(folder)):
             edition = reopen(key, source)
-        own_templates = source / key.exam.templates if key.exam.templates else None
-        super().__init__(edition, pages_for(key.exam.language, own_templates))
+        super().__init__(edition, pages_for(key.exam.language, key.exam.own_templates(source)))
         self.indices = {variant.code: index for index, variant in enumerate(key.variants)}
         # The first sheet shown writes out the whole class's numbers; no student should wait for it.
         self.problems(0)

@@ -82,8 +82,7 @@ class Offers:
         return [topic for topic in self.topics if topic not in taken]
 
     def pages(self, language: str) -> Pages:
-        own = self.exam and self.exam.templates
-        return pages_for(language, self._folder / own if own else None)
+        return pages_for(language, self.exam.own_templates(self._folder) if self.exam else None)
 
     def sheet(self, exam: Exam, seed: str, language: str, *, chosen: bool = False) -> Views:
         """The same numbers in every language. What a student has `chosen` is bounded."""

@@ -37,7 +37,6 @@ class Field:
     def of(
         cls, name: str, part: KeyPart, texts: list[Markup], multiple: bool, count: bool
     ) -> "Field":
-        names = [*part.formula.variables, *part.formula.definitions] if part.formula else []
         label, *options = texts
         return cls(
             name,
@@ -48,7 +47,7 @@ class Field:
             multiple,
             count,
             tuple(part.options or ()),
-            tuple(dict.fromkeys(names)),
+            tuple(part.formula.names if part.formula else ()),
         )
 
     def ticked(self, typed: str) -> list[str]:
