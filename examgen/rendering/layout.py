@@ -16,6 +16,7 @@ TEXT_WIDTH = 170.0
 """Like every length here, in millimetres."""
 _LETTER, _CELL_GAP, _WIDEST_PROSE, _MOST_ROWS = 1.9, 4.0, 70.0, 24
 # The room for a number's label with three, two and one boxes in a row.
+_MOST_KEPT_ROWS = 10
 _LABEL_ROOM = {3: 18.0, 2: 45.0, 1: 130.0}
 
 _SCRIPT = re.compile(r"[_^](?:\{([^{}]*)\}|(\w))")
@@ -90,6 +91,8 @@ class Fields:
 
     boxes: tuple[Box, ...]
     across: int
+    kept: bool
+    """Whether it stays with the next row. Too many rows for a page had better flow."""
 
 
 @dataclass(frozen=True)
@@ -185,8 +188,9 @@ class Fitter:
         widest = max(map(self.width, labels))
         across = next((count for count, room in _LABEL_ROOM.items() if widest <= room), 1)
         shown = [Box(box.id, box.kind, label) for box, label in zip(boxes, labels, strict=True)]
+        kept = len(shown) <= _MOST_KEPT_ROWS * across
         for start in range(0, len(shown), across):
-            yield Fields(tuple(shown[start : start + across]), across)
+            yield Fields(tuple(shown[start : start + across]), across, kept)
 
     def _with_equals(self, label: Inline) -> Inline:
         match runs(label, self.language):

@@ -270,3 +270,10 @@ def test_batches_cover_every_sheet_once():
         batches = press.batches(count, sample, limit)
         assert all(batches)
         assert [index for batch in batches for index in batch] == list(range(count))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_problem_longer_than_a_page_still_starts_on_the_first(engine):
+    edition = edition_of({**BACKPROP, "topology": "4-5-3"})
+    first = page_texts(sheet_pdf(edition, 0, solution=False, engine=engine))[0]
+    assert "Backpropagation" in first
