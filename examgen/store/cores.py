@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import IO, NoReturn, TypeAlias, TypeVar
 
 _T = TypeVar("_T")
@@ -45,6 +46,8 @@ def on_all_cores(
                     done.close()  # so that its next report fails if this process was killed
                     _work(jobs, waiting, files, reporting)
                 stack.callback(_stop, pid)
+                keep_away(pid)
+                let_roam(pid)
         reporting.close()
         meanwhile()
         results: dict[int, list[_T]] = {}
@@ -58,6 +61,21 @@ def on_all_cores(
                 else:  # the copies are gone
                     results[index] = []
             yield found[0] if (found := results.pop(index)) else job()
+
+
+def keep_away(pid: int) -> None:
+    """From this thread's core, which Linux may let a new process share while another idles."""
+    with suppress(OSError):
+        if sys.platform == "linux":
+            own = Path("/proc/thread-self/stat").read_bytes().rpartition(b")")[2].split()[36]
+            os.sched_setaffinity(pid, os.sched_getaffinity(0) - {int(own)})
+
+
+def let_roam(pid: int) -> None:
+    """Undoes `keep_away`. The process stays where it is until another core has less to do."""
+    with suppress(OSError):
+        if sys.platform == "linux":
+            os.sched_setaffinity(pid, os.sched_getaffinity(0))
 
 
 def _spare_cores() -> int:

@@ -7,6 +7,7 @@ from support.builds import problem
 from support.exams import run_examgen
 
 import examgen
+from examgen.store.cores import keep_away, let_roam
 from examgen.store.folder import open_key
 
 # A process of its own, since one with several threads is never forked.
@@ -52,6 +53,18 @@ def test_results_and_the_first_error_come_in_order_whoever_does_the_job(trouble)
         assert first[0].startswith(f"{list(range(12))} ")
     if trouble == "none":
         assert first[0].endswith(str(SHARES))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are processes moved")
+def test_a_process_is_kept_from_one_core_until_it_is_let_go():
+    cores = os.sched_getaffinity(0)
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        keep_away(process.pid)
+        assert len(os.sched_getaffinity(process.pid)) == max(len(cores) - 1, 1)
+        let_roam(process.pid)
+        assert os.sched_getaffinity(process.pid) == cores == os.sched_getaffinity(0)
+        process.communicate(b"\n")
+    let_roam(process.pid)  # It has ended.
 
 
 def test_a_class_gets_the_same_numbers_on_one_core_as_on_all(tmp_path, monkeypatch):

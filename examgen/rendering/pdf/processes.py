@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, TypeAlias, cast
 
 from examgen.rendering.engines import Engine
+from examgen.store.cores import keep_away, let_roam
 
 Process: TypeAlias = "subprocess.Popen[bytes]"
 
@@ -43,6 +44,7 @@ def release(process: Process) -> None:
     """Lets a waiting pdflatex read its source. If it has ended, its log tells why."""
     with suppress(OSError):
         os.write(cast(IO[bytes], process.stdin).fileno(), b"\n")
+    let_roam(process.pid)
 
 
 @contextmanager
@@ -58,6 +60,7 @@ def head_start(engine: Engine, runs: int = 2) -> Iterator[None]:
                     own = stack.enter_context(tempfile.TemporaryDirectory(prefix="examgen-"))
                     process = stack.enter_context(start_pdflatex(Path(own), waits=True))
                     stack.callback(process.kill)
+                    keep_away(process.pid)
                     waiting[Path(own)] = process
         yield
 
