@@ -1,5 +1,6 @@
 """From typeset batches, and what an earlier build set alike, to a series' PDF files."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,14 +68,14 @@ class Bindery:
         for code in codes:
             bound[code] = found[code]._replace(pages=range(start, start + len(found[code].pages)))
             start += len(self._pages(found[code]))
-        whole = self._whole(name, reused, bound)
-        self._printed.sizes[name] = (self._folder / name).write_bytes(whole)
+        self._write_whole(name, reused, bound)
+        self._printed.sizes[name] = (self._folder / name).stat().st_size
         self._printed.pdf[name] = bound
 
-    def _whole(self, name: str, reused: dict[str, Bound], bound: Mapping[str, Bound]) -> bytes:
-        from examgen.rendering.pdf.files import extended, joined
+    def _write_whole(self, name: str, reused: dict[str, Bound], bound: Mapping[str, Bound]) -> None:
+        from examgen.rendering.pdf.files import extend, joined
 
-        old = (self._earlier.folder / name).read_bytes() if reused else b""
+        old, new = self._earlier.folder / name, self._folder / name
         few = len(bound) - len(reused) <= _MOST_PUT_IN
         if reused and few and self._earlier.has_exactly(self._series.name, reused):
             additions = [
@@ -82,10 +83,12 @@ class Bindery:
                 for pdf, printouts in self._parts()
                 for code, pages in printouts.items()
             ]
-            return extended(old, sorted(additions, key=lambda addition: addition[0]))
+            shutil.copyfile(old, new)
+            extend(new, sorted(additions, key=lambda addition: addition[0]))
+            return
         if reused:
-            self._batches.insert(0, (old, reused))
-        return joined(self._parts(), list(bound))
+            self._batches.insert(0, (old.read_bytes(), reused))
+        new.write_bytes(joined(self._parts(), list(bound)))
 
     def _parts(self) -> Iterator["Part"]:
         """Each batch is let go as it is taken, which saves memory."""

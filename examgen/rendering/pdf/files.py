@@ -6,7 +6,8 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from typing import TypeAlias, TypeVar
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
 
 import pypdfium2
 from pypdfium2 import PdfDocument
@@ -20,7 +21,7 @@ Part: TypeAlias = tuple[bytes, Mapping[str, range]]
 
 
 @contextmanager
-def _opened(pdf: bytes) -> Iterator[PdfDocument]:
+def _opened(pdf: bytes | Path) -> Iterator[PdfDocument]:
     with PDFIUM, closing(pypdfium2.PdfDocument(pdf)) as document:
         yield document
 
@@ -97,14 +98,30 @@ def joined(parts: Iterable[Part], order: Sequence[str]) -> bytes:
     return _aside(whole)
 
 
-def extended(pdf: bytes, additions: Iterable[tuple[int, bytes, range]]) -> bytes:
-    """The file, copied unread, with other files' pages put in at these positions, in turn."""
+def extend(path: Path, additions: Iterable[tuple[int, bytes, range]]) -> None:
+    """Puts other files' pages in at these positions, in turn. The file is only appended to."""
 
-    def whole() -> bytes:
-        with _opened(pdf) as book:
+    def appendix() -> bytes:
+        with _opened(path) as book:
             for position, other, pages in additions:
                 with _opened(other) as part:
                     book.import_pages(part, list(pages), position)
-            return _saved(book, pypdfium2.raw.FPDF_INCREMENTAL)
+            book.save(tail := _Tail(path.stat().st_size), flags=pypdfium2.raw.FPDF_INCREMENTAL)
+            return tail.getvalue()
 
-    return _aside(whole)
+    data = _aside(appendix)
+    with path.open("ab") as file:
+        file.write(data)
+
+
+class _Tail(io.BytesIO):
+    """Keeps what is written after the first so many bytes."""
+
+    def __init__(self, skipped: int) -> None:
+        super().__init__()
+        self._to_skip = skipped
+
+    def write(self, data: Any) -> int:
+        super().write(memoryview(data)[max(self._to_skip, 0) :])
+        self._to_skip -= len(data)
+        return len(data)
