@@ -40,7 +40,8 @@ class Variant:
         if not isinstance(refs, Expr):
             # Iterating over an `Array` would make another of each row.
             nested = np.asarray(refs).tolist() if hasattr(refs, "__array__") else refs
-            return [self[ref] for ref in nested]
+            columns, row = self.columns, self.row
+            return [columns[r.name].item(row) if type(r) is Ref else self[r] for r in nested]
         if (column := self.formulas.get(refs)) is None:
             with quietly():
                 column = self.formulas[refs] = as_column(compute(refs, self.columns), self.columns)

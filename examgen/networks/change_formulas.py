@@ -1,7 +1,7 @@
 """A weight's change, or a gradient, as one formula in the signals, for students to type."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 from examgen.authoring.parts import FormulaKey
 from examgen.authoring.symbols import slashed
@@ -9,8 +9,9 @@ from examgen.document.inline import Math, equals, symbol
 from examgen.networks.formula_sheet import symbolic_training
 from examgen.networks.losses import Loss
 from examgen.networks.network import Network
-from examgen.worksheet.expr import Expr, Ref, total
-from examgen.worksheet.steps import reported_id
+from examgen.networks.training import Training
+from examgen.worksheet.expr import Expr, Op, Ref, apply, total
+from examgen.worksheet.steps import Step, reported_id
 from examgen.worksheet.typed import typed
 
 _UNWRITTEN = ("updated-weights",)
@@ -24,13 +25,19 @@ class ChangeFormulas:
         self, network: Network, loss: Loss, stem: str = "dw", switch: Callable[[str], str] = str
     ) -> None:
         self.network, self.loss, self._stem, self._switch = network, loss, stem, switch
-        training = symbolic_training(network, loss, asked=[stem, "gradient_x"])
-        self._problem, self._pass = training.problem, training.passes[0]
-        self._targets = list(training.targets[0])
-        self._steps = {step.name: step for step in self._problem.steps}
         # Many students share a network, and its formulas share their parts.
         self.key, self.working = cache(self._key), cache(self._working)
         self._defined, self._written_out = cache(self._definitions), cache(self._write_out)
+        self._switched = cache(self._in_notation)
+
+    @cached_property
+    def _training(self) -> Training:
+        """Drawing tries many networks, and needs only their shapes."""
+        return symbolic_training(self.network, self.loss, asked=[self._stem, "gradient_x"])
+
+    @cached_property
+    def _steps(self) -> dict[str, Step]:
+        return {step.name: step for step in self._training.problem.steps}
 
     def of_weight(self, layer: int, neuron: int, source: int) -> Ref:
         return self._steps[self.network.name(self._stem, layer, neuron, source)].ref
@@ -54,23 +61,23 @@ class ChangeFormulas:
     def _key(self, wanted: Ref, layer: int) -> FormulaKey:
         """No δ is among its names, so restating Δw = εδx cannot pass. `u` are `layer`'s inputs."""
         answer = self._typed(self._written_out(wanted))
-        known = self._problem.mistakes
+        problem = self._training.problem
         wrong = {
-            known[name]: self._typed(self._written_out(wanted, name))
+            problem.mistakes[name]: self._typed(self._written_out(wanted, name))
             for name in self._mistakes_behind(wanted.name)
             if name == reported_id(name) and name not in _UNWRITTEN
         }
         definitions = self._defined(layer)
-        givens = (self._typed(ref) for given in self._problem.givens for ref in given.leaves)
+        givens = (self._typed(ref) for given in problem.givens for ref in given.leaves)
         variables = [name for name in givens if name not in definitions]
         slips = {mistake: text for mistake, text in wrong.items() if text != answer}
         return FormulaKey(answer, variables, definitions, slips)
 
     def _definitions(self, layer: int) -> dict[str, str]:
-        network, done = self.network, self._pass
+        network, done = self.network, self._training.passes[0]
         pairs: list[tuple[Expr, Expr]] = [(ref, step.formula) for ref, step in done.steps.items()]
         pairs = [pair for pair in pairs if not _is_backward(pair[0].refs()[0].name)]
-        *others, last = self._targets
+        *others, last = self._training.targets[0]
         if self.loss.output == "softmax":
             pairs.append((last, 1 - total(others)))
         pairs += [(_named(f"u_{j}"), u) for j, u in enumerate(done.signals[layer - 1], 1)]
@@ -90,7 +97,12 @@ class ChangeFormulas:
         return {name: formula for name, formula in named.items() if name != formula}
 
     def _typed(self, formula: Expr) -> str:
-        return typed(formula.replace({r: Ref(r.name, self._switch(r.tex)) for r in formula.refs()}))
+        return typed(self._switched(formula))
+
+    def _in_notation(self, formula: Expr) -> Expr:
+        if isinstance(formula, Op):
+            return apply(formula.op, *map(self._switched, formula.args))
+        return Ref(formula.name, self._switch(formula.tex)) if isinstance(formula, Ref) else formula
 
     def _mistakes_behind(self, name: str) -> list[str]:
         step = self._steps[name]

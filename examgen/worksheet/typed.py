@@ -26,6 +26,7 @@ def typed_name(ref: Ref) -> str:
     return re.sub(r"(_\w+)(\^[(\[][\w+-]+[)\]])$", r"\2\1", name)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def typed(expr: Expr) -> str:
     """The formula in its author's order, with `*`, `/` and `^`."""
     match expr := with_steps(expr):

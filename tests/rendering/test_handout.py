@@ -1,5 +1,7 @@
 """Blocks of every shape, on both engines."""
 
+import unicodedata
+
 import pypdfium2
 import pytest
 from support.pages import ENGINES, page_texts, pages_that_overflow, squeezed, text_of
@@ -56,6 +58,17 @@ def test_every_character_said_to_be_settable_is(engine):
     assert "U+" not in text
     assert all(letter in text for letter in "čšžćđČŠŽäöüßЁёЯяЄї")
     assert typesetters._can_show(letters, system=False)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_cyrillic_words_keep_every_letter_beside_rare_ones_and_in_maths(engine):
+    # Ё and с, and ё and Б, end in the same byte. So do × and З, and ž and о.
+    usual = "".join(map(chr, range(ord("А"), ord("я") + 1)))
+    words = [usual[:20], usual[20:40], usual[40:], "ЁсёБ", "Їжак", "Ђорђе", "З×ž", "оž"]
+    blocks = [*map(Paragraph, words), Paragraph(Math("x + сумма + счёт"))]
+    text = "".join(text_of(handout_pdf("T", blocks, ENGLISH, engine)).split())
+    assert "".join(words) in text
+    assert "сумма+счёт" in unicodedata.normalize("NFKC", text)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -51,6 +51,7 @@ _UNUSUAL = re.compile(r"""[#$%&_{}\\^~"'`]|[^ -~]""")
 # Pairs that the fonts would join into a dash or a quotation mark.
 _LIGATURE = re.compile(r"([-<>,])(?=\1)|[–‘’!?](?=[-‘’])")
 _CYRILLIC_RUN = re.compile("[Ѐ-ӿ]+(?:[ ,.:;-]+[Ѐ-ӿ]+)*")
+_RARE_CYRILLIC = re.compile("[Ѐ-Џѐ-ӿ]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _POINTS_A_MILLIMETRE = 72 / 25.4
 _KAPPA = 0.5523  # Puts a Bézier curve on a quarter circle.
@@ -68,7 +69,7 @@ class LatexRenderer(PagedRenderer):
 
     def literal(self, words: str) -> str:
         escaped = _UNUSUAL.sub(lambda match: _character(match[0]), words)
-        return _CYRILLIC_RUN.sub(r"\\Cyrillic{\g<0>}", _LIGATURE.sub(r"\g<0>\\/", escaped))
+        return _CYRILLIC_RUN.sub(_cyrillic, _LIGATURE.sub(r"\g<0>\\/", escaped))
 
     def styled(self, style: Style, text: str) -> str:
         return f"{_STYLES[style]}{{{text}}}"
@@ -85,11 +86,16 @@ class LatexRenderer(PagedRenderer):
         if isinstance(piece, Figures):
             return piece.text
         tex = _NOT_ASCII.sub(lambda match: _math_character(match[0]), self.noted(piece))
-        return _CYRILLIC_RUN.sub(r"\\text{\\Cyrillic{\g<0>}}", tex)
+        return _CYRILLIC_RUN.sub(lambda run: rf"\text{{{_cyrillic(run)}}}", tex)
 
     def number(self, digits: str, bracket: bool) -> str:
         digits = digits.replace(",", "{,}")
         return f"({digits})" if bracket else digits
+
+
+def _cyrillic(run: re.Match[str]) -> str:
+    """TeX sets a run of the usual Russian letters twice as fast."""
+    return rf"\{'Cyrillic' if _RARE_CYRILLIC.search(run[0]) else 'Russian'}{{{run[0]}}}"
 
 
 def _character(character: str) -> str:
@@ -113,7 +119,8 @@ def _drawn(shapes: Iterable[Shape]) -> str:
 @lru_cache(maxsize=4096)
 def _operators(stroke: Stroke) -> str:
     if isinstance(stroke, Circle):
-        return f"0 G 0.25 w {stroke.fill:g} g {_circle(stroke)} b"
+        (x, y), outline = stroke.centre, _circle(stroke.radius)
+        return f"q 1 0 0 1 {x:.2f} {y:.2f} cm 0 G 0.25 w {stroke.fill:g} g {outline} b Q"
     first = stroke[0]
     lines = "\n".join(
         " ".join(f"{x:.2f} {y:.2f} {'l' if n else 'm'}" for n, (x, y) in enumerate(path.points))
@@ -127,11 +134,12 @@ def _operators(stroke: Stroke) -> str:
     return f"[1.2 0.8] 0 d {lines} [] 0 d" if first.dashed else lines
 
 
-def _circle(circle: Circle) -> str:
-    centre = complex(*circle.centre)
+@lru_cache(maxsize=64)
+def _circle(radius: float) -> str:
+    """Around the origin."""
 
     def at(offset: complex) -> str:
-        point = centre + circle.radius * offset
+        point = radius * offset
         return f"{point.real:.2f} {point.imag:.2f}"
 
     quarters = (
