@@ -14,7 +14,7 @@ from examgen.scanning.prints import PIXELS, Place, Rectangle
 from examgen.scanning.readings import NUMBER, readings, shapes
 
 _AROUND = 7 * SCALE
-_SLACK = 3 * SCALE
+SLACK = 3 * SCALE
 """How far a curl of the paper may move a box."""
 _SPECK = 1.2 * SCALE
 _SPECK_AREA = 16
@@ -49,6 +49,8 @@ class Seen:
     shapes: str = ""
     """Kept for a number, to be compared with the student's other boxes."""
     spoilt: float = 0.0
+    runs_to: int = 0
+    """The page's last row with other writing that may be the answer."""
 
     @property
     def text(self) -> str:
@@ -73,7 +75,7 @@ def look(
     return seen
 
 
-def _pixels(box: Rectangle) -> tuple[int, int, int, int]:
+def pixels(box: Rectangle) -> tuple[int, int, int, int]:
     """The columns and rows of a frame's left, top, right and bottom lines."""
     x, y, width, height = (side * PIXELS for side in box)
     return int(x), int(y), int(x + width), int(y + height)
@@ -94,11 +96,11 @@ class _Cut:
     def __init__(
         self, page: Picture, printed: Picture | None, box: Rectangle, frames: Sequence[Rectangle]
     ) -> None:
-        left, top, right, bottom = _pixels(box)
+        left, top, right, bottom = pixels(box)
         self.corner = np.array([left, top])
         self.width, self.height = right - left, bottom - top
         edges = np.array([left, top, right + 1, bottom + 1]) + _AROUND * np.array([-1, -1, 1, 1])
-        wide = _window(page, *(edges + _SLACK * np.array([-1, -1, 1, 1])).tolist())
+        wide = _window(page, *(edges + SLACK * np.array([-1, -1, 1, 1])).tolist())
         wide = ink_of(wide, self.width + 15 | 1 if _is_square(box) else 31)
         x, y = self._locate(wide)
         self.ink = wide[y : y + self.height + 2 * _AROUND + 1, x : x + self.width + 2 * _AROUND + 1]
@@ -110,7 +112,7 @@ class _Cut:
         if printed is not None:
             printing = (_window(printed, *edges.tolist()) < 215).view(np.uint8)
         for other in frames:
-            corners = np.reshape(_pixels(other), (2, 2)) - edges[:2]
+            corners = np.reshape(pixels(other), (2, 2)) - edges[:2]
             if other != box:
                 reach = SCALE if _is_square(other) else 0
                 cv2.rectangle(printing, corners[0], corners[1], (1,))
@@ -133,7 +135,7 @@ class _Cut:
         upright = cv2.blur(ink, (2, self.height), anchor=(1, 0))
         level = cv2.subtract(level, cv2.blur(level, (1, 9)))
         upright = cv2.subtract(upright, cv2.blur(upright, (9, 1)))
-        near, span = _AROUND, 2 * _SLACK + 1
+        near, span = _AROUND, 2 * SLACK + 1
         sides = np.array(
             [
                 lines[near + down : near + down + span, near + across : near + across + span]
@@ -145,7 +147,7 @@ class _Cut:
                 ]
             ]
         )
-        offsets = np.arange(span) - _SLACK
+        offsets = np.arange(span) - SLACK
         fit = sides.sum(0) + 2 * sides.min(0) - 0.5 * np.hypot(*np.meshgrid(offsets, offsets))
         y, x = np.unravel_index(fit.argmax(), fit.shape)
         return int(x), int(y)

@@ -20,6 +20,7 @@ from examgen.scanning.pictures import jpeg, stored_picture
 from examgen.scanning.pile import Page, Pile
 from examgen.scanning.prints import open_prints
 from examgen.scanning.registration import Finder, PageCode, align, is_empty
+from examgen.scanning.strays import with_strays
 from examgen.store.key import Key
 
 _WORKERS = min(os.cpu_count() or 1, 6)
@@ -125,3 +126,5 @@ class Intake:
             for part in problem.parts:
                 kinds[part.id] = "choices" if rules[part.name].multiple else part.kind
         page.seen = look(picture, blank, places, kinds)
+        if blank is not None:
+            page.seen = with_strays(page.seen, picture, blank, places, kinds)

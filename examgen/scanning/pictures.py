@@ -29,7 +29,10 @@ def stored_picture(pile: Pile, page_id: str) -> Picture | None:
 
 
 def box_picture(folder: Path, submission: Submission, part_id: str) -> bytes | None:
-    """The box with room for a correction beside it. `part_id` may be "student" or "name"."""
+    """The box with room for a correction beside it, and any writing that may be its answer.
+
+    `part_id` may be "student" or "name".
+    """
     if not (found := _outlined(folder, submission, part_id)):
         return None
     page, place = found
@@ -37,6 +40,9 @@ def box_picture(folder: Path, submission: Submission, part_id: str) -> bytes | N
     before, after = (12, 70) if place.ticks else (36, 36) if width < 80 * SCALE else (4, 4)
     left, top = x - before * SCALE, y - _ABOVE
     size = width + (before + after) * SCALE, height + 2 * _ABOVE
+    if last := submission.extra.get("runs_to", {}).get(part_id):
+        left, top = 0, top - _ABOVE // 2
+        size = page.shape[1], max(last, y + height) + _ABOVE // 2 - top
     shift = np.array([[1.0, 0, -left], [0, 1, -top]])
     return jpeg(np.asarray(cv2.warpAffine(page, shift, size, borderValue=(255, 255, 255))))
 

@@ -97,6 +97,7 @@ def as_scan(key: Key, script: ScannedScript) -> Scan:
             "printing": script.printing,
             "pages": {number: page.id for number, page in script.pages.items()},
             "reasons": {name: box.doubt for name, box in doubted.items()},
+            "runs_to": {part: box.runs_to for part, box in script.seen.items() if box.runs_to},
             "asks_id": bool(student and student.doubt),
             "id": student and dataclasses.asdict(student),
         },
