@@ -11,7 +11,7 @@ from examgen.rendering.engines import Engine, Progress
 from examgen.rendering.pdf.processes import head_start
 
 if TYPE_CHECKING:
-    from examgen.store.key import Key
+    from examgen.store.key import Key, Sheet
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Build:
     """What the teacher should know, such as the mistakes that pinned values hide."""
     working_time: str
     """A sentence that estimates how long a sheet takes."""
+    added: "list[Sheet]"
+    """The sheets that a rebuild added to those that it kept."""
 
 
 def build(
@@ -76,4 +78,6 @@ def build(
 
             assembly = Assembly(sitting, rebuild, change)
             notes += sitting.notes + rebuild.notes + assembly.stage(pdf, progress)
-    return Build(folder, sitting.key, notes + change.notes, assembly.working_time)
+    kept = {s.code for s in rebuild.earlier.variants} if rebuild.earlier else set()
+    added = [s for s in sitting.sheets if s.code not in kept] if rebuild.continues else []
+    return Build(folder, sitting.key, notes + change.notes, assembly.working_time, added)

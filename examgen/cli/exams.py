@@ -14,6 +14,7 @@ from examgen.cli.output import (
     progress_bar,
 )
 
+_MOST_LISTED = 20
 _SAMPLES = (
     "starter, or a ready exam: deep-learning-midterm, deep-learning-final, classical-networks, "
     "deep-learning, perceptron-course or information-capacity."
@@ -71,6 +72,13 @@ def build(
     print_notes(built.notes)
     ending = "tex" if pdf == "none" else "pdf"
     print(f"Built {len(built.key.variants)} sheet(s) in {built.folder}. {built.working_time}")
+    if built.added:
+        print(f"The earlier sheets keep their numbers and codes. {len(built.added)} new:")
+        for sheet in built.added[:_MOST_LISTED]:
+            file = sheet.code if pdf == "none" else Path("exams") / f"{sheet.code}.pdf"
+            print(" ", file, *filter(None, (sheet.student, sheet.name)))
+        if len(built.added) > _MOST_LISTED:
+            print("  and others, whose codes are in answers.xlsx")
     print(f"Hand out exams.{ending}. Keep solutions.{ending} and key.json to yourself.")
     folder = as_argument(built.folder)
     print(f"Afterwards scan the papers (examgen scan {folder} FILE…) or fill in answers.xlsx.")

@@ -23,6 +23,19 @@ def test_help_loads_no_heavy_library():
     assert not {"numpy", "sympy", "pydantic", "jinja2", "rich", "flask"} & set(loaded)
 
 
+def test_a_late_students_sheet_is_named(home):
+    def build(*rows):
+        (home / "class.csv").write_text("\n".join(["id,name", *rows]), "utf-8")
+        options = ["--roster", "class.csv", "--pdf", "typst", "--out", "out"]
+        return run_examgen("build", "exam.toml", *options, cwd=home).stdout
+
+    assert "new:" not in build("1,Ana", "3,Cene")
+    ((file, who),) = re.findall(r"^  (\S+) (.*)", build("1,Ana", "2,Bor", "3,Cene"), re.M)
+    assert who == "2 Bor"
+    assert "Bor" in pypdfium2.PdfDocument(home / "out" / file)[0].get_textpage().get_text_range()
+    assert "new:" not in build("1,Ana", "2,Bor", "3,Cene")
+
+
 def test_json_is_all_that_standard_output_holds(home):
     (home / "pinned.toml").write_text('[[problem]]\ntype = "backprop"\ngiven.rate = 1', "utf-8")
     solved = run_examgen("solve", "pinned.toml", "--json", cwd=home)
