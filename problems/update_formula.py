@@ -95,7 +95,8 @@ def instructions(p: eg.Problem, change: bool) -> eg.Text:
         _(
             r"For one sample, write each formula in terms of the inputs $x_j$, the weights, the "
             r"neurons' weighted inputs and outputs, and each output neuron's target $t_k$. Write "
-            r"out every derivative, and do not use $\delta$. Type %(symbols)s as %(typed)s.",
+            r"out every derivative, and do not use $\delta$. "
+            r"If you type your answer, write %(symbols)s as %(typed)s.",
             symbols=eg.symbol(*(eg.Ref(tex, tex) for tex in examples)),
             typed=", ".join(re.sub(r"\^\[(\d)\]", r"\1", eg.typed(ref)) for ref in symbols),
         ),
