@@ -69,8 +69,7 @@ class _Planner:
         steps = [graph.step(name) for name, changed in reached.items() if changed & chosen]
         if isinstance(suspect, Rule):
             steps = list(map(suspect.applied, steps))
-        boxes = [step.name for step in steps if step.name in self._open]
-        flags = _flags([chosen, *(reached[box] for box in boxes)], self._count)
+        flags = _flags([chosen, *(reached[step.name] for step in steps)], self._count)
         yield _Trial(self._work, suspect, steps, values, flags, miscopied)
 
 
@@ -85,7 +84,11 @@ def _bits(flags: Column) -> int:
 
 
 class _Trial:
-    """One suspect on some scripts. Its tables hold only the boxes that the suspect reaches."""
+    """One suspect on some scripts. Its tables hold only the boxes that the suspect reaches.
+
+    It reaches further in a script with empty boxes. Those lines are worked for all the scripts,
+    so the others must keep the values that they had there.
+    """
 
     def __init__(
         self,
@@ -96,18 +99,25 @@ class _Trial:
         flags: Column,
         miscopied: bool,
     ) -> None:
-        """The first row of `flags` picks the scripts. The others say where each box is reached."""
+        """The first row of `flags` picks the scripts. The others say where each line is reached."""
         self._work, self._suspect, self._steps, self._miscopied = work, suspect, steps, miscopied
         self._known_mistake = isinstance(suspect, Rule) and bool(suspect.mistake)
-        self._names = [step.name for step in steps if step.name in work.own]
+        lines = [step.name for step in steps]
+        boxed = [name in work.own for name in lines]
+        self._names = list(itertools.compress(lines, boxed))
         self._boxes = [work.graph.box_index[name] for name in self._names]
-        self._inputs = set(exchanged).union(self._names, *(step.uses for step in steps))
+        self._inputs = set(exchanged).union(lines, *(step.uses for step in steps))
         self._scripts = scripts = np.flatnonzero(flags[0])
-        self._reached, cells = flags[1:, scripts], np.ix_(np.array(self._boxes), scripts)
+        reached, cells = flags[1:, scripts], np.ix_(np.array(self._boxes), scripts)
+        self._reached = reached[boxed]
         self._typed, self._before = work.typed[cells], work.results[cells]
         self._room = work.room[cells]
         self._open = self._reached & (work.open[cells] | work.short[cells])
-        self._own = dict(zip(self._names, self._typed, strict=True))
+        kept = ~reached
+        self._unreached = _rows(lines, kept)
+        kept = kept.copy()
+        kept[boxed] |= ~np.isnan(self._typed)
+        self._kept = _rows(lines, kept)
         self._known = {name: work.world.used[name].value[scripts] for name in self._inputs}
 
     def errors(self) -> Iterator[tuple[int, Error]]:
@@ -150,8 +160,9 @@ class _Trial:
         names, scripts = [self._names[box] for box in boxes], self._scripts[columns]
         used = {name: _some(work.world.used[name], scripts) for name in self._inputs}
         used |= {name: _some(ball, columns) for name, ball in exchanged.items()}
-        own = {name: column[columns] for name, column in self._own.items()}
-        world = Rounding(work.precision_of(scripts), used).through(self._needed(names, own), own)
+        kept = {name: column[columns] for name, column in self._kept.items()}
+        world = Rounding(work.precision_of(scripts), used)
+        world = world.through(self._needed(names, kept), kept=kept)
         values = np.array([world.results[name].value for name in names])
         room = 1.5 * np.array([world.tolerance(name) for name in names])
         room = np.fmin(room, work.widest([self._boxes[box] for box in boxes], scripts, values))
@@ -159,14 +170,14 @@ class _Trial:
         fits[cells] |= unsure[cells] & within(typed[cells], values, room)
         return fits
 
-    def _needed(self, boxes: Sequence[str], own: Columns) -> list[Step]:
-        """The lines behind some boxes, back to the boxes that all these scripts have filled in."""
-        wanted, kept = set(boxes), []
+    def _needed(self, boxes: Sequence[str], kept: Columns) -> list[Step]:
+        """The lines behind some boxes, back to those whose values all these scripts keep."""
+        wanted, needed = set(boxes), []
         for step in reversed(self._steps):
             if step.name in wanted:
-                kept.append(step)
-                wanted |= {n for n in step.uses if n not in own or np.isnan(own[n]).any()}
-        return kept[::-1]
+                needed.append(step)
+                wanted |= {n for n in step.uses if n not in kept or not kept[n].all()}
+        return needed[::-1]
 
     def _enough(self, explained: Column, against: Column) -> Column:
         """An error must explain more answers than speak against it. A known one need not."""
@@ -178,8 +189,8 @@ class _Trial:
 
     def _results(self, exchanged: Columns, *, carried: bool = True) -> Column:
         """With several guesses for a value, as a table of its own, each box has a row a guess."""
-        own = self._own if carried else None
-        results = evaluate(self._steps, self._known | dict(exchanged), carried=own)
+        kept = self._kept if carried else self._unreached
+        results = evaluate(self._steps, self._known | dict(exchanged), kept=kept)
         shape = np.shape(next(iter(exchanged.values()), self._scripts))
         table = np.empty((len(self._names), *shape))
         for index, name in enumerate(self._names):
@@ -211,6 +222,11 @@ class _Trial:
         tables = self._typed, self._room, self._reached, self._open
         ball, fitted = Hindsight(lambda x: self._results({name: x}), right, *tables).best(likely)
         return {name: ball}, fitted
+
+
+def _rows(names: Sequence[str], table: Column) -> Columns:
+    """The rows in which anything is true."""
+    return dict(itertools.compress(zip(names, table, strict=True), table.any(axis=1).tolist()))
 
 
 def _some(ball: Ball, columns: Column) -> Ball:

@@ -73,13 +73,19 @@ class Rounding:
         precision = decimals if isinstance(decimals, Precision) else Precision(decimals)
         return cls(precision, {name: Ball(column, 0.0) for name, column in leaves.items()})
 
-    def through(self, steps: Iterable[Step], own: Columns | None = None) -> "Rounding":
-        """Continues with `steps`. Where `own` has a number, later steps use that one."""
+    def through(
+        self, steps: Iterable[Step], own: Columns | None = None, kept: Columns | None = None
+    ) -> "Rounding":
+        """Continues with `steps`. Where `own` has a number, later steps use that one.
+
+        A student's steps may be worked again. Where `kept` is true of one, later steps use what
+        they used before.
+        """
         after = replace(self, used=dict(self.used), results=dict(self.results))
         rows = {name: ball.value for name, ball in itertools.islice(self.used.items(), 1)}
         with quietly():
             for step in steps:
-                line = _Line(self.precision, after.used, own=bool(own))
+                line = _Line(self.precision, after.used, own=bool(own or kept))
                 value, radius = line.ball(step.formula)
                 radius = np.maximum(radius, self.precision.loss(value))
                 ball = Ball(as_column(value, rows), as_column(radius, rows))
@@ -89,9 +95,9 @@ class Rounding:
                     typed, blank = own[step.name], np.isnan(own[step.name])
                     exact = (abs(typed - ball.value) <= 1e-9) & (ball.radius == 0)
                     unwritten = self.precision.unit(typed) / 2 * ~exact
-                    ball = Ball(
-                        np.where(blank, ball.value, typed), np.where(blank, ball.radius, unwritten)
-                    )
+                    ball = _either(blank, ball, Ball(typed, unwritten))
+                if kept and step.name in kept:
+                    ball = _either(kept[step.name], self.used[step.name], ball)
                 after.used[step.name] = ball
         return after
 
@@ -155,11 +161,11 @@ class _Line:
         if op == "div" and self._own:
             # A student's divisor of 0.0000 may hide any small number. No fair draw has one.
             radius = np.where(abs(args[1].value) < args[1].radius, np.inf, radius)
-        if op == "mul" and (len(args) > 2 or np.isnan(value).any()):
-            radius = radius + self._partial_products(args, value, radius)
+        if op == "mul" and (rows := np.isnan(value) | (len(args) > 2)).any():
+            radius = radius + np.where(rows, self._partial_products(args, value, radius), 0.0)
             # Nobody works out the other factor of an exact 0, as in 0 · ln y for a negative y.
             zero = reduce(np.logical_or, ((a.value == 0) & (a.radius == 0) for a in args))
-            value, radius = np.where(zero, 0.0, value), np.where(zero, 0.0, radius)
+            value, radius = _either(zero & rows, Ball(0.0, 0.0), Ball(value, radius))
         if operation.jumps:
             self.fragile = self.fragile | (radius > 0)
         if operation.rounds:
@@ -185,6 +191,10 @@ class _Line:
     def _most(self, value: Any) -> Any:
         """Whoever rounds 2/100000 to 0 on the way has lost the product, and not rounded it."""
         return 0.05 * abs(value) + 10 * self._precision.unit(value)
+
+
+def _either(test: Any, yes: Ball, no: Ball) -> Ball:
+    return Ball(np.where(test, yes.value, no.value), np.where(test, yes.radius, no.radius))
 
 
 def _terms(expr: Expr) -> list[Sequence[Expr]]:
@@ -223,7 +233,8 @@ def _carried(op: str, args: list[Ball], value: Any) -> Any:
             radius = radius * (abs(arg.value) + arg.radius) + size * arg.radius
             size = size * abs(arg.value)
         return np.where(np.isnan(radius), 0.0, radius)
-    if not any(np.any(arg.radius) for arg in args):
+    inexact = reduce(np.logical_or, (arg.radius for arg in args), np.False_)
+    if not inexact.any():
         return 0.0
     if op == "where":
         test, yes, no = args
@@ -237,4 +248,4 @@ def _carried(op: str, args: list[Ball], value: Any) -> Any:
         )
         for corner in corners
     )
-    return reduce(np.fmax, (abs(result - value) for result in moved), 0.0)
+    return np.where(inexact, reduce(np.fmax, (abs(result - value) for result in moved), 0.0), 0.0)

@@ -58,8 +58,13 @@ def evaluate(
     known: Columns,
     arithmetic: Arithmetic = FLOAT,
     carried: Columns | None = None,
+    kept: Columns | None = None,
 ) -> dict[str, Column]:
-    """The known columns and every step's. Where `carried` has a number, later steps use it."""
+    """The known columns and every step's.
+
+    Where `carried` has a number, later steps use it. Where `kept` is true of a step, they use the
+    value that was known for it.
+    """
     results, used = dict(known), dict(known)
     with quietly():
         for step in steps:
@@ -67,6 +72,8 @@ def evaluate(
             used[step.name] = results[step.name]
             if carried and (own := carried.get(step.name)) is not None:
                 used[step.name] = np.where(np.isnan(own), results[step.name], own)
+            if kept and step.name in kept:
+                used[step.name] = np.where(kept[step.name], known[step.name], used[step.name])
     return results
 
 
