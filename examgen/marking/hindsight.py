@@ -33,13 +33,16 @@ class Hindsight:
         if (several := self.open.sum(axis=0) > 1).any():
             solved, spreads = self._solve()
             short = [self.right.value - 1, self.right.value + 1, *solved.round(1), *solved.round(2)]
-            guesses += [np.where(several, guess, np.nan) for guess in (*short, *solved)]
+            guesses += [*short, *solved]
             radii += [*radii[:1] * len(short), *spreads]
         typed, room = self.typed[:, None], self.room[:, None]
         beyond = np.maximum(np.abs(self.results(np.array(guesses)) - typed) - room - 1e-9, 0)
         # A wide miss counts as one, so that an unrelated slip does not pull the value its way.
         misses = np.fmin(beyond / (20 * room + 0.01 * np.abs(typed) + 1e-9), 1)
-        best = (misses * self.reached[:, None]).sum(axis=0).argmin(axis=0)
+        missed = (misses * self.reached[:, None]).sum(axis=0)
+        # A value that is fitted to one answer shows nothing, so such a script gets none.
+        missed[len(likely) :, ~several] = np.inf
+        best = missed.argmin(axis=0)
         cells = best, np.arange(len(best))
         return Ball(np.array(guesses)[cells], np.array(radii)[cells]), best >= len(likely)
 
@@ -61,12 +64,13 @@ class Hindsight:
             value = value + np.where(moving, move, 0)
             after = self.results(value)
             former, slopes = slopes, np.where(moving, (after - before) / move, slopes)
-            sharpness = np.fmax(np.abs(slopes) * weight, 0)
+            # A box that the value reaches only in other scripts must not even win a tie.
+            sharpness = np.where(self.reached[:, None], np.fmax(np.abs(slopes) * weight, 0), -1)
             chosen = sharpness.argmax(axis=0), start, script
             bend = (slopes[chosen] / former[chosen] - 1) / (move + last)
             slope = slopes[chosen] - np.where(np.isfinite(bend), bend, 0) * (before - typed)[chosen]
             last, move, before = move, (typed - after)[chosen] / slope, after
-            move = np.where(moving & np.isfinite(move), move, 0)
+            move = np.where(moving, np.where(np.isfinite(move), move, 0), last)
             if not (np.abs(move) > 1e-9).any():
                 break
         return value + move, np.fmin(1 / sharpness[chosen], 1)
