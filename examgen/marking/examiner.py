@@ -5,7 +5,7 @@ numbers, the fewest errors that explain it are found, and each is charged once. 
 depend on another's.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from examgen.marking.reworking import Answers, within
 from examgen.marking.shortcuts import refuse_other_key, refuse_shortcuts
 from examgen.marking.witnesses import judge_witness
 from examgen.marking.zeros import weigh_zeros
-from examgen.store.key import Key, KeyProblem, KeyWorksheet, leaf_columns
+from examgen.store.key import Key, KeyProblem, KeyWorksheet, leaf_columns, leaf_entries
 from examgen.store.migration import RELEASE
 from examgen.worksheet.arithmetic import Column, quietly
 from examgen.worksheet.expr import exact
@@ -62,10 +62,12 @@ def mark_scripts(key: Key, scripts: Sequence[Script]) -> list[SheetMark]:
 class _Examiner:
     """Marks one problem."""
 
-    def __init__(self, worksheet: KeyWorksheet, example: KeyProblem) -> None:
+    def __init__(
+        self, worksheet: KeyWorksheet, givens: Sequence[str], kinds: Sequence[str]
+    ) -> None:
+        self.worksheet, self._kinds = worksheet, kinds
         self._graph, self._rules = Graph(worksheet), list(worksheet.rules.values())
-        self._explainer = Explainer(self._graph, list(leaf_columns([example])[0]))
-        self._kinds = [part.kind for part in example.parts]
+        self._explainer = Explainer(self._graph, givens)
 
     def mark(
         self,
@@ -161,15 +163,17 @@ class _Examiner:
             judge_witness(self._graph, rules, _leaves(problems), columns, choices, tariff)
 
 
-_examiners: dict[int, _Examiner] = {}
+_examiners: dict[Hashable, _Examiner] = {}
 
 
 def _examiner(worksheet: KeyWorksheet, example: KeyProblem) -> _Examiner:
-    # An examiner holds on to its worksheet, so no other can come to have that id.
-    if not (examiner := _examiners.get(id(worksheet))):
+    """Each practice sheet has a key of its own, but equal worksheets can share their analysis."""
+    givens, kinds = tuple(leaf_entries([example.given])), tuple(p.kind for p in example.parts)
+    name = worksheet.fingerprint, worksheet.title, tuple(worksheet.rules), givens, kinds
+    if not ((examiner := _examiners.get(name)) and examiner.worksheet == worksheet):
         if len(_examiners) >= _KEPT:
             _examiners.clear()
-        examiner = _examiners[id(worksheet)] = _Examiner(worksheet, example)
+        examiner = _examiners[name] = _Examiner(worksheet, givens, kinds)
     return examiner
 
 
