@@ -9,7 +9,8 @@ import numpy as np
 from examgen.marking.account import Error
 from examgen.marking.reworking import Reworking, within
 from examgen.marking.suspects import Misreading, Rule, Suspect, Swap
-from examgen.worksheet.steps import Step, evaluate
+from examgen.worksheet.arithmetic import Column
+from examgen.worksheet.steps import Columns, evaluate
 
 _CELLS = 4_000_000
 """Values worked out at once, which bounds the memory."""
@@ -33,13 +34,12 @@ def hidden_misreadings(
     signs = [_Way(s, {s.given.name: (-1, s.given.name)}) for s in suspects if type(s) is Misreading]
     pairs = [_Way(a.suspect, a.reads | b.reads) for a, b in itertools.combinations(signs, 2)]
     rules = [rule for rule in suspects if isinstance(rule, Rule)]
-    mistaken = [list(map(rule.applied, steps)) for rule in rules]
     found: dict[int, tuple[int, Error]] = {}
-    for ways, worksheets in ([*signs, *_mix_ups(suspects)], [steps, *mistaken]), (pairs, [steps]):
+    for ways, tried in ([*signs, *_mix_ups(suspects)], rules), (pairs, []):
         size = len(ways) * len(steps)
         for start in range(0, len(scripts), _CELLS // size) if 0 < size <= _LARGEST else ():
             some = list(scripts[start : start + _CELLS // size])
-            for script, best in zip(some, _best(work, ways, worksheets, some), strict=True):
+            for script, best in zip(some, _best(work, ways, tried, some), strict=True):
                 found[script] = max(found.get(script, best), best, key=lambda each: each[0])
     return {script: error for script, (explained, error) in found.items() if explained > 1}
 
@@ -54,7 +54,7 @@ def _mix_ups(suspects: Sequence[Suspect]) -> Iterator[_Way]:
 
 
 def _best(
-    work: Reworking, ways: Sequence[_Way], worksheets: Sequence[list[Step]], scripts: list[int]
+    work: Reworking, ways: Sequence[_Way], rules: Sequence[Rule], scripts: list[int]
 ) -> Iterator[tuple[int, Error]]:
     """For each script, the most open answers that a way explains, and its misreading."""
     right = {name: column[scripts] for name, column in work.leaves.items()}
@@ -66,12 +66,28 @@ def _best(
             read[name][row] = sign * right[source]
     own = {name: column[scripts] for name, column in work.own.items()}
     typed, room, open_ = (table[:, None, scripts] for table in (work.typed, work.room, work.open))
-    explained = np.zeros((len(ways), len(scripts)), int)
-    for steps in worksheets:
-        results = evaluate(steps, read, carried=own)
-        table = np.array([np.broadcast_to(results[name], explained.shape) for name in own])
-        fits = within(typed, table, np.maximum(room, work.unit)) & open_
-        explained = np.maximum(explained, fits.sum(axis=0))
+    graph, room = work.graph, np.maximum(room, work.unit)
+
+    def fitting(results: Columns, boxes: list[int]) -> Column:
+        table = np.empty((len(boxes), len(ways), len(scripts)))
+        for row, box in enumerate(boxes):
+            table[row] = results[graph.boxes[box]]
+        fits: Column = within(typed[boxes], table, room[boxes]) & open_[boxes]
+        return fits
+
+    results = evaluate(graph.steps, read, carried=own)
+    fits = fitting(results, list(range(len(own))))
+    explained = without_rule = fits.sum(axis=0)
+    filled = {name for name, column in own.items() if not np.isnan(column).any()}
+    used = results | {n: np.where(np.isnan(x), results[n], x) for n, x in own.items()}
+    for rule in rules:
+        # Only the lines that a rule reaches are worked again. One may repeat a leaf of its name.
+        lines = graph.reach(rule.lines, [], 1, lambda name: name not in filled)
+        known = used | {name: read[name] for name in lines if name in read}
+        again = evaluate((rule.applied(graph.step(name)) for name in lines), known, carried=own)
+        boxes = [graph.box_index[name] for name in lines if name in own]
+        gain = fitting(again, boxes).sum(axis=0) - fits[boxes].sum(axis=0)
+        explained = np.maximum(explained, without_rule + gain)
     for column, row in enumerate(explained.argmax(axis=0).tolist()):
         name = next(iter(ways[row].reads))
         had, given = float(read[name][row, column]), float(right[name][column])
