@@ -1,15 +1,18 @@
 """What the digits of one answer say: how many were given, and whether the pen slipped."""
 
+from functools import lru_cache
 from operator import ne
 
 from examgen.language import Text, _
 
 
+@lru_cache(maxsize=4096)
 def places(number: float) -> int:
     """Decimal places, without any zeros at the end."""
     return len(f"{number:.10f}".rstrip("0").partition(".")[2])
 
 
+@lru_cache(maxsize=4096)
 def figures(number: float) -> int:
     """Significant figures, without any zeros at the end: 0.5, 10 and 300 have one."""
     return len(f"{abs(number):.11e}".partition("e")[0].replace(".", "").rstrip("0"))

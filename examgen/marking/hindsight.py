@@ -28,8 +28,8 @@ class Hindsight:
     def best(self, likely: Sequence[Column]) -> tuple[Ball, Column]:
         """The value that fits best, and where it is none of the likely ones but was fitted."""
         # A moved point moves the rounding with it.
-        radii = [self.right.radius * np.fmax(np.abs(x / self.right.value), 1) for x in likely]
-        guesses, radii = list(likely), [np.nan_to_num(radius, posinf=0) for radius in radii]
+        moved = self.right.radius * np.fmax(np.abs(np.array(likely) / self.right.value), 1)
+        guesses, radii = list(likely), list(np.where(np.isfinite(moved), moved, 0))
         if (several := self.open.sum(axis=0) > 1).any():
             solved, spreads = self._solve()
             short = [self.right.value - 1, self.right.value + 1, *solved.round(1), *solved.round(2)]

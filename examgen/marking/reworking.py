@@ -61,11 +61,13 @@ class Reworking:
 
         self.world = Rounding.of(leaves, decimals).through(graph.steps, self.own)
         self.results = self._table({name: b.value for name, b in self.world.results.items()})
-        self._least = np.full(typed.shape[1], self.unit)
-        self.room = self._rooms()
+        self._inexact = np.broadcast_to(~self.whole, typed.shape)
+        self._least = np.maximum(20 * self._tolerance, 1.5 * self.unit)
+        tolerances = self._tolerances()
+        self.room = self._capped(tolerances, self.results)
         self._departed = self._after(np.abs(typed - self._key) > self.unit / 2)
         agrees = within(typed, self.results, self.room)
-        possible = within(typed, self.results, self._tolerances()) | ~np.isfinite(self.results)
+        possible = within(typed, self.results, tolerances) | ~np.isfinite(self.results)
         self._loose = self._departed & possible
         follows = agrees & (self._departed | self._erring)
         # A teacher may have corrected the key, and nothing here overrules that.
@@ -76,13 +78,15 @@ class Reworking:
         self._fit = np.select(found, range(len(found)), len(found))
         self.open = self._fit == _FITS.index("none")
         """The answers that need an error to explain them."""
-        self.short = self._fit == _FITS.index("digits")
-        """These need none, but an error that the script shows elsewhere may have made them."""
+        self.explicable = self.open | (self._fit == _FITS.index("digits"))
+        """Short answers need none, but an error that shows elsewhere may have made them too."""
+        self.used = {name: ball.value for name, ball in self.world.used.items()}
+        """What each student's later lines build on."""
 
-    def widest(self, boxes: Any, scripts: Any, value: Column) -> Column:
+    def widest(self, cells: Any, value: Column) -> Column:
         """An absurd earlier answer must not widen a tolerance until anything passes."""
-        least = np.maximum(20 * self._tolerance[boxes][:, scripts], 1.5 * self._least[scripts])
-        widest: Column = np.maximum(least, 0.01 * np.abs(value)) * ~self.whole[boxes]
+        least = self._least[cells]
+        widest: Column = np.maximum(least, 0.01 * np.abs(value)) * self._inexact[cells]
         return widest
 
     def precision_of(self, scripts: Column) -> Precision:
@@ -134,9 +138,8 @@ class Reworking:
     def _tolerances(self) -> Column:
         return self._table({name: self.world.tolerance(name) for name in self.graph.boxes})
 
-    def _rooms(self) -> Column:
-        widest = self.widest(slice(None), slice(None), self.results)
-        room: Column = np.fmin(self._tolerances(), widest)
+    def _capped(self, tolerances: Column, results: Column) -> Column:
+        room: Column = np.fmin(tolerances, self.widest(..., results))
         return room
 
     def _after(self, flagged: Column) -> Column:
@@ -148,8 +151,7 @@ class Reworking:
         """A student who writes 0.0001 may carry 0.00005072, and its logarithm differs widely."""
         carried = dict(zip(self.graph.boxes, np.where(slipped, self.typed, np.nan), strict=True))
         results = self._table(evaluate(self.graph.steps, self.leaves, carried=carried))
-        room = np.fmin(self.room, self.widest(slice(None), slice(None), results))
-        follows: Column = within(self.typed, results, room)
+        follows: Column = within(self.typed, results, self._capped(self.room, results))
         return follows & (self._after(slipped) | self._erring)
 
     def _few_digits(self, left: Column) -> tuple[Column, Column]:
@@ -181,9 +183,10 @@ class Reworking:
             np.where(habit, np.minimum(most_places, self._decimals), self._decimals),
             np.where(habit, np.maximum(most_figures, 2), np.inf),
         )
-        self.world = Rounding.of(self.leaves, precision).through(self.graph.steps, self.own)
-        self._least = 10.0**-precision.places
-        self.room = np.where(habit, self._rooms(), self.room)
+        if habit.any():
+            self.world = Rounding.of(self.leaves, precision).through(self.graph.steps, self.own)
+            self._least = np.maximum(self._least, 1.5 * 10.0**-precision.places * habit)
+            self.room = np.where(habit, self._capped(self._tolerances(), results), self.room)
         throughout = habit & left & within(typed, results, self.room * np.where(towards_zero, 2, 1))
         throughout &= self.room > 10.0**-precision.places / 1.5
         # Among answers with two places, 0.1 is 0.10.

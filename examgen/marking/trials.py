@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from examgen.marking.reworking import Reworking, within
 from examgen.marking.suspects import Misreading, Rule, Suspect, Swap, Unseen
 from examgen.worksheet.arithmetic import Column
 from examgen.worksheet.rounding import Ball, Rounding
-from examgen.worksheet.steps import Columns, Step, evaluate
+from examgen.worksheet.steps import ALL_ROWS, Columns, Step, evaluate
 
 
 def possible_errors(work: Reworking, suspects: Sequence[Suspect]) -> list[list[Error]]:
@@ -106,29 +107,38 @@ class _Trial:
         boxed = [name in work.own for name in lines]
         self._names = list(itertools.compress(lines, boxed))
         self._boxes = [work.graph.box_index[name] for name in self._names]
-        self._inputs = set(exchanged).union(lines, *(step.uses for step in steps))
+        self._values = exchanged
         self._scripts = scripts = np.flatnonzero(flags[0])
-        reached, cells = flags[1:, scripts], np.ix_(np.array(self._boxes), scripts)
-        self._reached = reached[boxed]
+        self._cells = cells = np.array(self._boxes)[:, None], scripts
+        self._lines, self._unreached = lines, ~flags[1:, scripts]
+        self._reached = ~self._unreached[boxed]
         self._typed, self._before = work.typed[cells], work.results[cells]
-        self._room = work.room[cells]
-        self._open = self._reached & (work.open[cells] | work.short[cells])
-        kept = ~reached
-        self._unreached = _rows(lines, kept)
-        kept = kept.copy()
-        kept[boxed] |= ~np.isnan(self._typed)
+        self._room, self._filled = work.room[cells], ~np.isnan(self._typed)
+        self._open = self._reached & work.explicable[cells]
+        kept = self._unreached.copy()
+        kept[boxed] |= self._filled
         self._kept = _rows(lines, kept)
-        self._known = {name: work.world.used[name].value[scripts] for name in self._inputs}
+        self._known = work.used
+        if len(scripts) < work.typed.shape[1]:
+            self._known = {name: work.used[name][scripts] for name in self._inputs}
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        return set(self._values).union(self._lines, *(step.uses for step in self._steps))
 
     def errors(self) -> Iterator[tuple[int, Error]]:
         exchanged, fitted = self._exchanged()
-        results = self._results({name: ball.value for name, ball in exchanged.items()})
+        results = self._results({name: ball.value for name, ball in exchanged.items()}, self._kept)
         moved = self._reached & ~within(self._before, results, 0)
         fits = self._fits(results, moved, exchanged)
         if self._known_mistake:
             # The calculator's digits may have been carried from one spoiled box to the next.
-            fits |= within(self._typed, self._results({}, carried=False), self._work.unit)
-        explained, against = fits & moved & self._open, moved & ~fits & ~np.isnan(self._typed)
+            unwritten = self._results({}, _rows(self._lines, self._unreached))
+            fits |= within(self._typed, unwritten, self._work.unit)
+        explained = fits & moved & self._open
+        if not explained.any():
+            return
+        against = moved & ~fits & self._filled
         broken = (against & ~self._open).any(axis=0).tolist()
         had = [
             (ball.value.tolist(), self._known[name].tolist()) for name, ball in exchanged.items()
@@ -144,11 +154,13 @@ class _Trial:
     def _fits(self, results: Column, moved: Column, exchanged: dict[str, Ball]) -> Column:
         """Values cost far less than radii, so radii are worked out only where they decide."""
         work, typed = self._work, self._typed
-        widest = work.widest(self._boxes, self._scripts, results)
+        widest = work.widest(self._cells, results)
         fits = within(typed, results, np.minimum(self._room, work.unit))
         unsure = moved & ~fits & (within(typed, results, widest) | np.isnan(results) & self._open)
+        if not unsure.any():
+            return fits
         hopeful = fits | unsure
-        unsure &= self._enough(hopeful & moved & self._open, moved & ~hopeful & ~np.isnan(typed))
+        unsure &= self._enough(hopeful & moved & self._open, moved & ~hopeful & self._filled)
         if not (self._miscopied or self._known_mistake):
             # An error that explains one answer costs what a slip does, so a rough room will do.
             alone = (hopeful & moved & self._open).sum(axis=0) < 2
@@ -160,12 +172,12 @@ class _Trial:
         names, scripts = [self._names[box] for box in boxes], self._scripts[columns]
         used = {name: _some(work.world.used[name], scripts) for name in self._inputs}
         used |= {name: _some(ball, columns) for name, ball in exchanged.items()}
-        kept = {name: column[columns] for name, column in self._kept.items()}
+        kept = {n: rows if rows is ALL_ROWS else rows[columns] for n, rows in self._kept.items()}
         world = Rounding(work.precision_of(scripts), used)
         world = world.through(self._needed(names, kept), kept=kept)
         values = np.array([world.results[name].value for name in names])
         room = 1.5 * np.array([world.tolerance(name) for name in names])
-        room = np.fmin(room, work.widest([self._boxes[box] for box in boxes], scripts, values))
+        room = np.fmin(room, work.widest((self._cells[0][boxes], scripts), values))
         cells = np.ix_(boxes, columns)
         fits[cells] |= unsure[cells] & within(typed[cells], values, room)
         return fits
@@ -187,9 +199,8 @@ class _Trial:
         enough: Column = explained.sum(axis=0) > against.sum(axis=0) * (not self._miscopied)
         return enough
 
-    def _results(self, exchanged: Columns, *, carried: bool = True) -> Column:
+    def _results(self, exchanged: Columns, kept: Columns) -> Column:
         """With several guesses for a value, as a table of its own, each box has a row a guess."""
-        kept = self._kept if carried else self._unreached
         results = evaluate(self._steps, self._known | dict(exchanged), kept=kept)
         shape = np.shape(next(iter(exchanged.values()), self._scripts))
         table = np.empty((len(self._names), *shape))
@@ -220,13 +231,19 @@ class _Trial:
     def _best(self, name: str, likely: list[Column]) -> tuple[dict[str, Ball], Column]:
         right = _some(self._work.world.used[name], self._scripts)
         tables = self._typed, self._room, self._reached, self._open
-        ball, fitted = Hindsight(lambda x: self._results({name: x}), right, *tables).best(likely)
+        hindsight = Hindsight(lambda x: self._results({name: x}, self._kept), right, *tables)
+        ball, fitted = hindsight.best(likely)
         return {name: ball}, fitted
 
 
 def _rows(names: Sequence[str], table: Column) -> Columns:
     """The rows in which anything is true."""
-    return dict(itertools.compress(zip(names, table, strict=True), table.any(axis=1).tolist()))
+    counts, width = table.sum(axis=1).tolist(), table.shape[1]
+    return {
+        name: ALL_ROWS if count == width else table[row]
+        for row, (name, count) in enumerate(zip(names, counts, strict=True))
+        if count
+    }
 
 
 def _some(ball: Ball, columns: Column) -> Ball:

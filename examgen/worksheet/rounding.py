@@ -8,7 +8,7 @@ out a bracket, take factors in any order, and divide by multiplying with a round
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,12 +49,16 @@ class Precision:
         return np.fmax(self._last_place, 10.0 ** (leading + 1 - self.figures))
 
     def rounds(self, value: Any) -> Any:
-        units = value / self.unit(value)
-        return abs(units - np.rint(units)) > 1e-7
+        return _is_fraction(value / self.unit(value))
 
     def loss(self, value: Any, radius: Any = 0.0) -> Any:
         """The most that rounding adds: nothing to a value that is exact and short enough."""
-        return self.unit(value) / 2 * ((radius > 0) | self.rounds(value))
+        unit = self.unit(value)
+        return unit / 2 * ((radius > 0) | _is_fraction(value / unit))
+
+
+def _is_fraction(value: Any) -> Any:
+    return abs(value - np.rint(value)) > 1e-7
 
 
 @dataclass
@@ -83,13 +87,13 @@ class Rounding:
         """
         after = replace(self, used=dict(self.used), results=dict(self.results))
         rows = {name: ball.value for name, ball in itertools.islice(self.used.items(), 1)}
+        formulas = _Formulas(self.precision, after.used, own=bool(own or kept))
         with quietly():
             for step in steps:
-                line = _Line(self.precision, after.used, own=bool(own or kept))
-                value, radius = line.ball(step.formula)
+                value, radius = formulas.ball(step.formula)
                 radius = np.maximum(radius, self.precision.loss(value))
                 ball = Ball(as_column(value, rows), as_column(radius, rows))
-                after.results[step.name], after.fragile = ball, after.fragile | line.fragile
+                after.results[step.name] = ball
                 if own and step.name in own:
                     # The student may have carried more digits than they wrote.
                     typed, blank = own[step.name], np.isnan(own[step.name])
@@ -99,6 +103,9 @@ class Rounding:
                 if kept and step.name in kept:
                     ball = _either(kept[step.name], self.used[step.name], ball)
                 after.used[step.name] = ball
+                if step.name in step.uses:
+                    formulas.forget()
+        after.fragile = self.fragile | formulas.fragile
         return after
 
     def tolerance(self, name: str) -> Column:
@@ -111,21 +118,26 @@ class Rounding:
         return as_column(tolerance, {name: value})
 
 
-class _Line:
-    """One formula, in which each radius is the widest that any route gives."""
+class _Formulas:
+    """Each radius is the widest that any route gives. A piece that lines share is worked once."""
 
     def __init__(self, precision: Precision, known: Mapping[str, Ball], *, own: bool) -> None:
         self._precision, self._known, self._own = precision, known, own
-        self._done: dict[int, Ball] = {}
+        self._done: dict[Op, Ball] = {}
         self.fragile: Any = False
+
+    def forget(self) -> None:
+        """For when a name that has been used gets another value."""
+        self._done.clear()
 
     def ball(self, expr: Expr) -> Ball:
         if not isinstance(expr, Op):
             return self._known[expr.name] if isinstance(expr, Ref) else Ball(compute(expr, {}), 0.0)
-        if id(expr) not in self._done:
+        if not (ball := self._done.get(expr)):
             value, radius = self._apply(expr.op, [self.ball(arg) for arg in expr.args])
-            self._done[id(expr)] = Ball(value, reduce(np.fmax, self._routes(expr, value), radius))
-        return self._done[id(expr)]
+            ball = Ball(value, reduce(np.fmax, self._routes(expr, value), radius))
+            self._done[expr] = ball
+        return ball
 
     def _routes(self, expr: Op, value: Any) -> Iterable[Any]:
         """The radii of the ways to work a product, quotient or power other than as written."""
@@ -137,7 +149,8 @@ class _Line:
             radius = self._apply("mul", factors).radius
             # Anyone sees that 6/3 is 2, and a floor may depend on it.
             exact = reduce(np.logical_and, (self.ball(f).radius == 0 for f in [*above, *below]))
-            yield np.minimum(radius, self._most(value)) * ~(exact & ~Precision(0).rounds(value))
+            most = _most(value, self._precision.unit(value))
+            yield np.minimum(radius, most) * ~(exact & ~_is_fraction(value))
         for index, factor in enumerate(above):
             # ε(δx + δ'x') may be worked as εδx + εδ'x', with each term rounded.
             others = factors[:index] + factors[index + 1 :]
@@ -172,31 +185,35 @@ class _Line:
             radius = radius + precision.loss(value, radius) * (1 + _INSIDE.get(op, 0))
         elif op == "add":
             # A sum needs rounding of its own only if a term has more digits and no allowance.
-            unrounded = [(arg.radius == 0) & precision.rounds(arg.value) for arg in args]
-            radius = radius + precision.unit(value) / 2 * reduce(np.logical_or, unrounded)
+            exact = ((arg.value, np.equal(arg.radius, 0)) for arg in args)
+            unrounded = [rows & precision.rounds(term) for term, rows in exact if rows.any()]
+            radius = radius + precision.unit(value) / 2 * reduce(np.logical_or, unrounded, False)
             if precision.figures is not None:
                 radius = radius + precision.loss(value, radius) * np.isfinite(precision.figures)
         return Ball(value, radius)
 
     def _partial_products(self, factors: list[Ball], value: Any, radius: Any) -> Any:
         """What rounding on the way adds to a product: most when the largest factors come last."""
-        inexact = (radius > 0) | self._precision.rounds(value) | (len(factors) > _ORDERED)
+        unit = self._precision.unit(value)
+        inexact = (radius > 0) | _is_fraction(value / unit) | (len(factors) > _ORDERED)
         for size in () if np.all(inexact) else range(2, len(factors)):
             for some in itertools.combinations([factor.value for factor in factors], size):
                 inexact = inexact | self._precision.rounds(reduce(np.multiply, some))
         sizes = np.sort(np.broadcast_arrays(*(abs(f.value) + f.radius for f in factors)), axis=0)
-        spread = self._precision.unit(value) / 2 * np.cumprod(sizes[:1:-1], axis=0).sum(axis=0)
-        return inexact * np.minimum(spread, self._most(value))
+        spread = unit / 2 * np.cumprod(sizes[:1:-1], axis=0).sum(axis=0)
+        return inexact * np.minimum(spread, _most(value, unit))
 
-    def _most(self, value: Any) -> Any:
-        """Whoever rounds 2/100000 to 0 on the way has lost the product, and not rounded it."""
-        return 0.05 * abs(value) + 10 * self._precision.unit(value)
+
+def _most(value: Any, unit: Any) -> Any:
+    """Whoever rounds 2/100000 to 0 on the way has lost the product, and not rounded it."""
+    return 0.05 * abs(value) + 10 * unit
 
 
 def _either(test: Any, yes: Ball, no: Ball) -> Ball:
     return Ball(np.where(test, yes.value, no.value), np.where(test, yes.radius, no.radius))
 
 
+@lru_cache(maxsize=10_000)
 def _terms(expr: Expr) -> list[Sequence[Expr]]:
     """The factors of each term of a sum, but none for a difference such as t − y."""
     signed = [split_sign(term) for term in arguments(expr, "add")]
@@ -205,6 +222,7 @@ def _terms(expr: Expr) -> list[Sequence[Expr]]:
     return [] if difference or len(terms) == 1 else [*terms]
 
 
+@lru_cache(maxsize=10_000)
 def _factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
     """What a formula multiplies by, and what it divides by, apart from signs."""
     match expr:
@@ -227,6 +245,8 @@ def _carried(op: str, args: list[Ball], value: Any) -> Any:
     """How far the result moves when each argument moves within its radius."""
     if op in ("add", "neg", "group"):
         return sum(arg.radius for arg in args)
+    if not any(isinstance(arg.radius, np.ndarray) or arg.radius for arg in args):
+        return 0.0  # Givens and constants, as in most products.
     if op == "mul":
         size, radius = abs(args[0].value), args[0].radius
         for arg in args[1:]:

@@ -13,6 +13,9 @@ from examgen.worksheet.operations import OPERATIONS
 
 Columns: TypeAlias = Mapping[str, Column]
 
+ALL_ROWS: Column = np.array(True)
+"""Picks every row, and spares the choice between two columns."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -40,7 +43,11 @@ def compute(expr: Expr, columns: Columns, arithmetic: Arithmetic = FLOAT) -> Any
     if isinstance(expr, Ref):
         return columns[expr.name]
     if isinstance(expr, Op):
-        values = [compute(arg, columns, arithmetic) for arg in expr.args]
+        # Most arguments are names, and a call for each would cost more than the arithmetic.
+        values = [
+            columns[arg.name] if type(arg) is Ref else compute(arg, columns, arithmetic)
+            for arg in expr.args
+        ]
         return OPERATIONS[expr.op].compute(arithmetic, *values)
     if isinstance(expr, Num):
         return arithmetic.number(expr.value)
@@ -68,12 +75,13 @@ def evaluate(
     results, used = dict(known), dict(known)
     with quietly():
         for step in steps:
-            results[step.name] = as_column(compute(step.formula, used, arithmetic), known)
-            used[step.name] = results[step.name]
-            if carried and (own := carried.get(step.name)) is not None:
-                used[step.name] = np.where(np.isnan(own), results[step.name], own)
-            if kept and step.name in kept:
-                used[step.name] = np.where(kept[step.name], known[step.name], used[step.name])
+            name = step.name
+            results[name] = value = as_column(compute(step.formula, used, arithmetic), known)
+            if carried and (own := carried.get(name)) is not None:
+                value = np.where(np.isnan(own), value, own)
+            if kept and (rows := kept.get(name)) is not None:
+                value = known[name] if rows is ALL_ROWS else np.where(rows, known[name], value)
+            used[name] = value
     return results
 
 
