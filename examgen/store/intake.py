@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from examgen.marking.marks import Script, add_points, as_points
 from examgen.store.key import KeyProblem, Sheet
+from examgen.store.names import DATABASE
 from examgen.store.sitting import Student
 
 ReviewKind: TypeAlias = Literal[
@@ -58,7 +59,10 @@ class ReviewItem:
     def __str__(self) -> str:
         ids = self.part.split()
         parts = f"{ids[0]} … {ids[-1]}" if len(ids) > 6 else self.part
-        whose = (self.place, self.student or self.code, parts)
+        # A scan or a hand-in is found by its sheet, and not in the file that stores it.
+        stored = self.code and self.file.endswith(DATABASE)
+        sheet = f"sheet {self.code}", self.student and f"student {self.student}"
+        whose = (*sheet, parts) if stored else (self.place, self.student or self.code, parts)
         return f"{', '.join(filter(None, whose))}: {self.cause}"
 
 

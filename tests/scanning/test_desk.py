@@ -50,6 +50,12 @@ def test_a_box_in_review_is_typed_and_then_marked(room):
     assert marks(room)[0].parts[0].verdict == "correct"
 
 
+def test_the_review_list_names_a_scanned_box_by_its_sheet(room):
+    room.scan(room.pdf(room.pages(traces=crossed_out(room))))
+    item = examgen.grade(room.folder, pdf="none").review[0]
+    assert str(item).startswith(f"sheet {room.sheets[0].code}, student 1, 1a: ")
+
+
 def test_a_correction_from_the_sample_is_asked_again_when_another_page_takes_its_place(room):
     room.scan(room.pdf(room.pages(answers={"1a": "77.5"})))
     visit = desk(room)
