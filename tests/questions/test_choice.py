@@ -9,6 +9,7 @@ from support.paper import paper, papers
 
 import examgen
 from examgen.authoring.written.banks import read_bank
+from examgen.authoring.written.banks.aiken import read_aiken
 from examgen.document.blocks import Picture, for_variant
 
 DROPOUT = {"text": "Which?", "right": ["Dropout", "Noise"], "wrong": ["Pooling", "ReLU", "Softmax"]}
@@ -207,6 +208,10 @@ def test_moodles_html_and_pictures(tmp_path):
         ("aiken.txt", "ANSWER: B", "ANSWER: C", ["line 10", "no option C"]),
         ("aiken.txt", "ANSWER: B\n", "", ["line 10", "ANSWER"]),
         ("aiken.txt", "ANSWER: A, B", "", ["line 11", "ANSWER"]),
+        ("aiken.txt", "A) true\nB) false", "А) да\nБ) нет", ["line 8", "cyrillic", "Latin"]),
+        ("aiken.txt", "C) Pooling", "С) Pooling", ["line 14", "cyrillic"]),
+        ("aiken.txt", "ANSWER: B", "ANSWER: В", ["line 10", "cyrillic"]),
+        ("aiken.txt", "ANSWER", "ОТВЕТ", ["line 5", "ANSWER"]),
         ("aiken.txt", "Noise", "Noise\0", ["line 13", "control character"]),
         ("aiken.txt", "B) Noise", "B) Dropout", ["line 11", "twice"]),
     ],
@@ -218,6 +223,21 @@ def test_a_slip_in_a_bank_is_named_with_both_lines(tmp_path, name, old, new, wor
         examgen.solve(exam)
     for word in ["exam.toml: line 3", f"{name}: {words[0]}", *words]:
         assert word in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (["1. Why?", "2) 0.5 is?", "Q10: How?"], ["Why?", "0.5 is?", "How?"]),
+        (["1.\nWhy?", "2.How?", "0.5 is?"], ["Why?", "How?", "0.5 is?"]),
+        (["1. Why?"], ["Why?"]),
+        (["2. Schicht?", "Wie?"], [r"2\. Schicht?", "Wie?"]),
+        (["Кто?\nА. Н. Горбань?"], ["Кто? А. Н. Горбань?"]),
+    ],
+)
+def test_aiken_questions_lose_their_numbers_and_nothing_else(typed, read):
+    text = "".join(f"{question}\nA) yes\nB) no\nANSWER: A\n" for question in typed)
+    assert [keys["text"] for _line, keys in read_aiken(text)] == read
 
 
 @pytest.mark.parametrize(

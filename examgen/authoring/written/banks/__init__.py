@@ -11,7 +11,7 @@ from typing import Any
 
 from examgen.authoring.toml_file import read_text, read_toml
 from examgen.authoring.validation import validated
-from examgen.authoring.written.banks.aiken import ANSWER, read_aiken
+from examgen.authoring.written.banks.aiken import is_aiken, read_aiken
 from examgen.authoring.written.banks.gift import read_gift
 from examgen.authoring.written.banks.moodle import read_moodle
 from examgen.authoring.written.choices import Choice, Question
@@ -65,7 +65,7 @@ def _tables(path: Path) -> Iterable[tuple[int, dict[str, Any] | None]]:
     if path.suffix.lower() == ".xml":
         return read_moodle(text)
     # Moodle gives both formats the ending .txt.
-    aiken = path.suffix.lower() != ".gift" and any(map(ANSWER, text.split("\n")))
+    aiken = path.suffix.lower() != ".gift" and is_aiken(text)
     return read_aiken(text) if aiken else read_gift(text)
 
 
