@@ -14,7 +14,7 @@ from examgen.grading.acceptance import accepted_parts, following
 from examgen.grading.automatic import Automatic
 from examgen.grading.rules import Correction, ProblemRules, Rules, answers_digest
 from examgen.grading.scripts import Found
-from examgen.grading.targets import Targets
+from examgen.grading.targets import EXACTLY, Targets
 from examgen.language import Text, _
 from examgen.marking.marks import NOTHING, PartMark, SheetMark, add_points
 from examgen.store.intake import ReviewItem
@@ -142,14 +142,7 @@ class Corrected:
             elif points.how == "set":
                 total.bonus = amount - total.points
                 total.outdated += _outdated(self._found, correction, self._targets)
-                is_tiny = 0 < amount <= total.max_points / 10 and 2 * amount < total.points
-                if is_tiny and correction.override and not points.is_share:
-                    cause = (
-                        f"the total was set to {decimal(amount)}, but a spreadsheet may have "
-                        f"dropped a plus. Write '+{decimal(amount)} for a bonus, or the total "
-                        "as a percentage."
-                    )
-                    total.outdated.append(_item(self._found, correction, cause))
+                total.outdated += _lost_plus(self._found, correction, total)
         total.points += total.bonus
         if total.points.numerator < 0:
             total.bonus, total.points = total.bonus - total.points, NOTHING
@@ -288,6 +281,19 @@ def _outdated(found: Found, correction: Correction, targets: Targets) -> Iterato
         yield _item(
             found, correction, f"this mark was set for another answer than {found.place}'s."
         )
+
+
+def _lost_plus(found: Found, correction: Correction, total: Total) -> Iterator[ReviewItem]:
+    """A spreadsheet saves +1.5 as 1.5, and +10% as 10%. Nobody's bonus is half of the exam."""
+    points = correction.points
+    could_be_bonus = 0 < 2 * points.of(total.max_points) < total.max_points
+    if correction.override and not points.is_exact and could_be_bonus and total.points:
+        typed = f"{decimal(100 * points.amount)}%" if points.is_share else decimal(points.amount)
+        cause = (
+            f"the total was set to {typed}, but a spreadsheet may have dropped a plus. "
+            f'Write \'+{typed} for a bonus, or "{EXACTLY} {typed}" for a total.'
+        )
+        yield _item(found, correction, cause)
 
 
 def _item(found: Found, correction: Correction, cause: str) -> ReviewItem:

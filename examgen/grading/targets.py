@@ -17,6 +17,7 @@ from examgen.tables.cells import date_cause, is_date
 from examgen.tables.writer import decimal
 
 TOTAL, VOID = "total", "void"
+EXACTLY = "exactly"
 MAX_COMMENT = 2000
 
 
@@ -41,6 +42,8 @@ class Points:
     """`keep` leaves the points as they are, for the sake of a comment."""
     amount: Fraction = Fraction(0)
     is_share: bool = False
+    is_exact: bool = False
+    """Typed as `exactly 3`, so it is no bonus that has lost its plus."""
 
     def of(self, worth: Fraction) -> Fraction:
         return self.amount * worth if self.is_share else self.amount
@@ -107,7 +110,10 @@ def read_points(typed: str, target: Target, worth: Fraction | None = None) -> Po
         if is_total:
             raise InputError("a total cannot be void. Withdraw the submission instead.")
         return Points("void")
-    is_share, is_added = text.endswith("%"), is_total and text.startswith(("+", "-", "−", "–"))
+    if is_exact := text.casefold().startswith(EXACTLY):
+        text = text[len(EXACTLY) :].strip()
+    is_share = text.endswith("%")
+    is_added = is_total and not is_exact and text.startswith(("+", "-", "−", "–"))
     try:
         amount = read_exact(text.removesuffix("%"))
     except UnreadableError:
@@ -117,7 +123,7 @@ def read_points(typed: str, target: Target, worth: Fraction | None = None) -> Po
     # Two thirds of a point are shown, and so typed, as 0.67 or 0.6667.
     elif amount != most and abs(amount - most) < 0.01:
         amount = most if any(amount == Fraction(decimal(most, n)) for n in range(2, 7)) else amount
-    points = Points("add" if is_added else "set", amount, is_share)
+    points = Points("add" if is_added else "set", amount, is_share, is_exact)
     if is_added and abs(points.of(most)) > most:
         raise InputError(f"a bonus or penalty may be at most {decimal(most)}, not {quoted(typed)}.")
     if not is_added and not 0 <= points.of(most) <= most:
