@@ -16,7 +16,7 @@ from examgen.store.key import Key
 from examgen.store.names import ANSWERS, BOXES, DATABASE, KEY, OVERRIDES, SOURCE
 from examgen.store.rebuild import Rebuild
 from examgen.store.sitting import Sitting
-from examgen.tables.blank import write_blank_answers
+from examgen.tables.blank import is_blank_for, write_blank_answers
 
 _PRINTED = (
     "*.pdf",
@@ -100,7 +100,10 @@ def _write_blank(key: Key, earlier: Key | None, change: Change) -> list[str]:
         rows = [[(s.code, s.student, s.name) for s in build.variants] for build in (earlier, key)]
         if rows[0] == rows[1]:
             return []
-        if not change.is_untouched(ANSWERS):
+        # 0.1.0 kept no list of its files, so only the cells tell whether this one was touched.
+        if ANSWERS not in change.written and is_blank_for(earlier, change.folder / ANSWERS):
+            change.adopt(ANSWERS)
+        elif not change.is_untouched(ANSWERS):
             return [f"{ANSWERS} is left as it is. Add or correct its rows to match the roster."]
     write_blank_answers(key, change.staging / ANSWERS)
     return []

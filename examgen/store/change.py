@@ -70,6 +70,10 @@ class Change:
             self._kept.add(name)
         return name in self._kept
 
+    def adopt(self, name: str) -> None:
+        """Lets a staged file replace one that is on no list, which is then set aside."""
+        self.written.setdefault(name, _UNSURE)
+
     def staying(self) -> set[str]:
         """The files that are kept, and for which no other has been staged."""
         return self._kept.difference(_files_in(self.staging))

@@ -1,12 +1,12 @@
 """The empty answers file that a build hands the teacher."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from examgen.errors import InputError
-from examgen.language import Language
+from examgen.language import load_language
 from examgen.store.key import Key
 from examgen.tables.reader import read_tables
-from examgen.tables.titles import count_titles, find_titles
 from examgen.tables.writer import workbook, write_text
 
 _TITLES = ["code", "student", "name"]
@@ -40,17 +40,15 @@ def write_blank_answers(key: Key, path: Path) -> None:
                     sheet.write_blank(row, column, None, unused)
 
 
-def has_answers(path: Path, language: Language) -> bool:
-    """Whether anything stands beside the codes and names. A file that cannot be read may."""
+def is_blank_for(key: Key, path: Path) -> bool:
+    """Whether nothing was typed into the table that was written for this key."""
     try:
-        tables = read_tables(path, language) if path.exists() else []
+        tables = read_tables(path, load_language(key.exam.language))
     except InputError:
-        return True
-    for table in tables:
-        header, rows = table.split(count_titles)
-        if header is None:
-            return True
-        ours = [column for name, column in find_titles(header.cells).items() if name in _TITLES]
-        if any(cell and at not in ours for row in rows for at, cell in enumerate(row.cells)):
-            return True
-    return False
+        return False
+    written = [_TITLES + key.part_ids(), *((s.code, s.student, s.name) for s in key.variants)]
+    return _words(row.cells for table in tables for row in table.rows) == _words(written)
+
+
+def _words(rows: Iterable[Sequence[str | None]]) -> list[list[str]]:
+    return [" ".join(filter(None, row)).split() for row in rows]

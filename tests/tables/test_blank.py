@@ -2,19 +2,15 @@ import openpyxl
 from support.classes import stored
 
 from examgen.api.grading import mark_folder
-from examgen.language import load_language
 from examgen.store.sitting import Student
-from examgen.tables.blank import has_answers, write_blank_answers
-
-ENGLISH = load_language("en")
+from examgen.tables.blank import is_blank_for, write_blank_answers
 
 
 def test_blank_file_is_text_until_filled_in_and_then_marked(tmp_path):
     key = stored(tmp_path, students=[Student("007", "=1+1"), Student("008", "Bor")])
     path = tmp_path / "answers.xlsx"
-    assert not has_answers(path, ENGLISH)
     write_blank_answers(key, path)
-    assert not has_answers(path, ENGLISH)
+    assert is_blank_for(key, path)
     book = openpyxl.load_workbook(path)
     titles, first, _ = book.active.rows
     assert [cell.value for cell in titles] == ["code", "student", "name", *key.part_ids()]
@@ -26,7 +22,7 @@ def test_blank_file_is_text_until_filled_in_and_then_marked(tmp_path):
 
     first[3].value = key.variants[0].problems[0].parts[0].answer
     book.save(path)
-    assert has_answers(path, ENGLISH)
+    assert not is_blank_for(key, path)
     grading = mark_folder(tmp_path)
     assert [part.verdict for part in grading.students[0].parts[:2]] == ["correct", "blank"]
     assert ([v.student for v in grading.absent], grading.review) == (["008"], [])
@@ -34,4 +30,4 @@ def test_blank_file_is_text_until_filled_in_and_then_marked(tmp_path):
 
 def test_a_damaged_file_may_hold_answers(tmp_path):
     (tmp_path / "answers.xlsx").write_bytes(b"PK\x03\x04")
-    assert has_answers(tmp_path / "answers.xlsx", ENGLISH)
+    assert not is_blank_for(stored(tmp_path), tmp_path / "answers.xlsx")
