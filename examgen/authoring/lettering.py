@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from string import ascii_lowercase, ascii_uppercase
 
-from examgen.authoring.notation import LETTERS, Notation, shape_of
+from examgen.authoring.notation import FIRST_STYLE, LETTERS, Notation, shape_of
 from examgen.authoring.quantities import INDICES, QUANTITIES, SIGMOID
 from examgen.authoring.switching import Switch
 from examgen.errors import InputError, suggest
@@ -25,6 +25,12 @@ _CAPITAL = [
 ]
 _CONSTANTS = {"e", r"\Delta", r"\Sigma", SIGMOID}
 """Euler's number, a change, a sum and the sigmoid."""
+_FIRST_PRINTED = {
+    "design-network": {r"\ell": "a", "h": "b"},
+    "optimizer": {r"\varepsilon": r"\epsilon"},
+    "update-formula": {"h": "g"},
+}
+"""Where a type is no longer written in the letters that 0.1.0 printed."""
 
 
 @dataclass
@@ -66,6 +72,8 @@ class Letters:
         return sigmoid | self.meanings | {letter: f"{self.owner} {letter}" for letter in own}
 
     def switch(self, notation: Notation, moved: Mapping[str, str], lone: bool = False) -> Switch:
+        if notation.style == FIRST_STYLE:
+            return Switch(notation, {}, moved)
         return Switch(notation, self.roles, moved, lone=lone, fold=self.folds_bias)
 
 
@@ -75,6 +83,8 @@ def share_out(
     has_sigmoid: Callable[[], bool] = bool,
 ) -> list[dict[str, str]]:
     """For each problem, with the letters that it shows, the new form of those that must move."""
+    if notation.style == FIRST_STYLE:
+        return [_FIRST_PRINTED.get(letters.owner, {}) for letters, shown in problems]
     named = [letters.named(shown, notation) for letters, shown in problems]
     wishes: dict[str, list[str]] = {}
     seen = set()

@@ -45,6 +45,8 @@ STYLES["deep-learning"] = STYLES["course"] | {
     "layers": True,
     "matrices": True,
 }
+FIRST_STYLE = "0.1.0"
+"""Each type keeps its own letters, which are those on the sheets that release printed."""
 LETTERS: dict[str, str] = {
     role: letter for role, letter in list(STYLES["course"].items())[:13] if role != "hidden"
 } | {"hidden": "a"}
@@ -85,6 +87,18 @@ def _settable(tex: str) -> str:
 Symbol = Annotated[str, Field(min_length=1, max_length=40), AfterValidator(_settable)]
 _COURSE = STYLES["course"]
 _MAY_SHARE = {"hidden", "output"}, {"hidden", "state"}, {"weight", "matrix"}
+_MAY_BE_K = ("kernel", "slope")
+"""Their problems have no index k."""
+
+
+def _first_style(table: dict[str, Any]) -> dict[str, Any]:
+    """A stored key spells out the course's symbols, which this style does not use."""
+    if changed := [key for key in table if key != "style" and table[key] != _COURSE.get(key)]:
+        raise ValueError(
+            f'the style "{FIRST_STYLE}" is fixed, so it takes no `{changed[0]}`. '
+            'Start from "course".'
+        )
+    return _COURSE | {"style": FIRST_STYLE}
 
 
 class Notation(BaseModel):
@@ -127,6 +141,8 @@ class Notation(BaseModel):
             raise ValueError('give a style, such as "deep-learning", or a table of symbols.')
         table = {"style": written} if isinstance(written, str) else written
         style = str(table.get("style", "course")).strip().lower()
+        if style == FIRST_STYLE:
+            return _first_style(table)
         if style not in STYLES:
             raise ValueError(f'there is no style "{style}". {suggest(style, STYLES)}')
         keys = [*cls.model_fields, *QUANTITIES]
@@ -153,7 +169,8 @@ class Notation(BaseModel):
             raise ValueError("matrices = true needs separate_bias and layers to be true.")
         taken: dict[str, str] = {}
         for role, tex in self.symbols.items():
-            if tex in INDICES and tex not in QUANTITIES.get(role, ()):
+            is_usual = tex in QUANTITIES.get(role, ()) or (tex == "k" and role in _MAY_BE_K)
+            if tex in INDICES and not is_usual:
                 raise ValueError(f"{role} cannot be {tex}: i, j, k, l and n are indices.")
             other = taken.setdefault(shape_of(tex), role)
             if other != role and {role, other} not in _MAY_SHARE:

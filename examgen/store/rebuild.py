@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from examgen.authoring.notation import FIRST_STYLE
 from examgen.errors import InputError
 from examgen.exam.file import Exam
 from examgen.exam.posed import PosedProblem, set_out
@@ -23,6 +24,7 @@ from examgen.store.folder import archives, open_key
 from examgen.store.holders import as_spelt_before, new_ids, with_ids
 from examgen.store.identity import asks_otherwise, match, still_holds, with_identities
 from examgen.store.key import Key, by_holder
+from examgen.store.migration import RELEASE
 from examgen.store.names import ANSWERS_AND_DECISIONS, DATABASE, DOCUMENTS, KEY, RESULTS
 from examgen.store.recipe import Recipe
 from examgen.store.schedule import stage
@@ -35,6 +37,7 @@ from examgen.store.sitting import (
     make_sitting,
     students_of,
 )
+from examgen.store.upgrade import REWORDED, in_printed_letters, upgrade_with_own_files
 
 _WAYS_ON = (
     "If they were never used, --force prints new ones with new codes and keeps these in a "
@@ -158,6 +161,7 @@ class Rebuild:
     ) -> Sitting:
         source = self._exam_file.parent
         students, posed_problems = as_spelt_before(earlier, students), self._posed
+        old_edits = {} if earlier.worksheets[0].definition else self._upgrade(earlier, exam)
         earlier = self._with_corrected_ids(earlier, students)
         matches = match(earlier, posed_problems, source)
         posed_problems = list(with_identities(earlier, posed_problems, matches))
@@ -171,22 +175,37 @@ class Rebuild:
             cause = ""
         if cause:
             self._refuse(f"the sheets already built would not fit: {cause}. {_WAYS_ON}")
+        make = partial(self._make, students=students, seed=earlier.seed, earlier=earlier)
+        kept, posed_as_kept = exam, posed_problems
+        if not cause and _keeps_letters(earlier, exam):
+            kept = in_printed_letters(exam)
+            posed_as_kept = [
+                replace(posed, problem=again.problem)
+                for posed, again in zip(posed_problems, set_out(kept, source), strict=True)
+            ]
         same = self._recipe.is_as_before and earlier is self.earlier and not cause
-        edits = {} if same else edited_answers(self._folder / DOCUMENTS, earlier)
-        sitting = self._make(
-            exam,
-            students,
-            earlier.seed,
-            earlier=earlier,
-            same_recipe=same,
-            posed_problems=posed_problems,
-        )
+        same = same and kept.notation == earlier.exam.notation
+        edits = {} if same else old_edits or edited_answers(self._folder / DOCUMENTS, earlier)
+        sitting = make(kept, same_recipe=same, posed_problems=posed_as_kept)
         if not (cause := cause or _changed(earlier, sitting.key, edits)):
             return self._continued(earlier, sitting, edits)
         self._refuse(f"the sheets already built would not fit: {cause}. {_WAYS_ON}")
         if stage(self._folder) == "released":
             return self._afresh(earlier, exam, students, seed, "sitting")
+        if kept is not exam:
+            sitting = make(exam, posed_problems=posed_problems)
         return self._replacing(sitting, [earlier, *self._archived_keys()], "replaced")
+
+    def _upgrade(self, earlier: Key, exam: Exam) -> Edits:
+        """For a 0.1.0 build that could not be upgraded from its own folder."""
+        try:
+            return upgrade_with_own_files(earlier, self._change, exam, self._exam_file.parent)
+        except InputError as error:
+            self._refuse(
+                f"the sheets already built cannot be worked out again: {str(error).rstrip('.')}. "
+                f"To keep their codes, each type must give what it gave then. {_WAYS_ON}"
+            )
+        return {}
 
     def _with_corrected_ids(self, earlier: Key, students: Sequence[Student]) -> Key:
         if not (ids := new_ids(earlier, students)):
@@ -221,6 +240,13 @@ class Rebuild:
                 f"The sheets were in `{language}` and are now in `{sitting.exam.language}`. "
                 f"--language {language} changes them back."
             )
+        if earlier.exam.notation != sitting.exam.notation:
+            self.notes.append(
+                "The notation has changed, so sheets already printed may have other letters than "
+                "the pages and the feedback. Print them again, or change it back."
+            )
+        elif earlier.version == RELEASE:
+            self.notes.append(REWORDED)
         for number, record in sitting.problems.items():
             if record.settings.points == earlier.exam.problem[number - 1].points:
                 keep_points(earlier, sitting.key, number)
@@ -278,6 +304,11 @@ def _rearranged(earlier: Key, exam: Exam, matches: dict[int, int]) -> str:
     if added := [n for n in range(1, len(exam.problem) + 1) if n not in matches]:
         return f"problem {added[0]} is not on them"
     return _MOVED if any(new != old for new, old in matches.items()) else ""
+
+
+def _keeps_letters(earlier: Key, exam: Exam) -> bool:
+    """The exam file of a 0.1.0 build names no notation, though its sheets have their own."""
+    return earlier.exam.notation.style == FIRST_STYLE and "notation" not in exam.model_fields_set
 
 
 def _as_printed(

@@ -1,5 +1,6 @@
 """A sitting written to its folder, and opened again with no need of its types."""
 
+import logging
 from pathlib import Path
 
 from examgen.errors import InputError
@@ -22,9 +23,10 @@ def open_sitting(folder: Path) -> Sitting:
         key = open_key(folder)
         data = path.read_bytes() if path.is_file() else None
     if not key.worksheets[0].definition:
-        from examgen.store.upgrade import upgrade
+        from examgen.store.upgrade import REWORDED, upgrade
 
         upgraded = upgrade(folder)
+        logging.getLogger(__name__).warning("Note: %s", REWORDED)
         key, data = upgraded.key, documents_of(upgraded)
     if data is None:
         raise InputError(

@@ -264,6 +264,8 @@ def symbols_on(notation, *entries):
         ("course", ["convolution"], {"1:kernel": "K"}),
         ("course", ["convolution", "attention"], {"1:kernel": "F", "2:K": "K"}),
         ({"kernel": "K"}, ["convolution", "attention"], {"1:kernel": "K", "2:K": "M"}),
+        ({"kernel": "k"}, ["convolution", "layer-shapes"], {"1:kernel": "k"}),
+        ("0.1.0", ["convolution", "optimizer"], {"1:kernel": "k", "2:rate": r"\eta"}),
         ({"centroid": "gamma"}, ["initial-bias", "dual-signals"], {"2:gains": r"\alpha"}),
         ("course", ["rnn", {"type": "forward", "form": "matrix"}], {"1:b_h": "b"}),
         ("course", ["gated-cell", {"type": "graph", "function": "c*x"}], {"1:c": "C", "2:c": "c"}),
@@ -280,6 +282,7 @@ def test_a_quantity_keeps_its_usual_letter_unless_the_sheet_needs_it(notation, e
         ({"centre": "x"}, "input and centre would both be x"),
         ({"centre": r"\phi", "basis": r"\varphi"}, "centre and basis would both be"),
         ({"centre": "n"}, "are indices"),
+        ({"style": "0.1.0", "loss": "H"}, "takes no `loss`"),
         ({"center": "m"}, 'Did you mean "centre"'),
     ],
 )
