@@ -12,7 +12,6 @@ import openpyxl
 import pytest
 
 import examgen
-import examgen.authoring
 from examgen.document.blocks import for_variant
 from examgen.document.figures import Figure, Label
 from examgen.rendering.text import TextRenderer
@@ -158,10 +157,6 @@ class TestRelease010:
         assert after.variants[0].problems[22].parts[0].answer == "7"
         assert totals(examgen.grade(folder, pdf="none")) == totals(before)
         assert examgen.export(folder, "moodle").path.exists()
-
-    def test_the_helpers_that_its_types_imported_are_still_there(self):
-        for names in examgen.authoring._ELSEWHERE.values():
-            assert all(hasattr(examgen.authoring, name) for name in names.split())
 
     @pytest.mark.parametrize(("cell", "rows"), [(None, 4), ("D2", 3), ("C2", 3)])
     def test_a_late_student_gets_a_row_unless_its_table_was_typed_in(self, folder, cell, rows):

@@ -162,37 +162,25 @@ __all__ = [
     "without",
 ]
 
-# Networks are written with this package, so their names load on first use. Most are here only for
-# types written for 0.1.0, of which a build keeps a copy.
-_ELSEWHERE = {
-    "document.mathml": "check_maths",
-    "networks.activations": "ACTIVATIONS Activation linear slope_rules",
-    "networks.backward": "backward",
-    "networks.change_formulas": "ChangeFormulas",
-    "networks.class_plots": "LEGEND mark_classes show_separation",
-    "networks.description": "describe introduce introduce_neuron",
-    "networks.figures": "draw_network",
-    "networks.formula_sheet": "symbolic_training",
-    "networks.labelling": "class_table given_classes labelling",
-    "networks.losses": "find_loss",
-    "networks.network": "Network",
-    "networks.passes": "Turn error forward",
-    "networks.separation": "separate spans_space",
-    "networks.setting": "INPUTS WEIGHTS given_inputs given_targets given_weights "
-    "pinned_topology sample_table",
-    "networks.steepness": "sample_constant",
-    "networks.streams": "describe_streams given_streams stream_forward",
-    "networks.streams_duals": "DUAL_CONVENTION stream_duals",
-    "networks.threshold_logic": "STEP lies_along",
-    "networks.training": "Mode Training",
-    "worksheet.derivation": "cancelled",
+# Networks are written with this package, so their names load on first use.
+_NETWORKS = {
+    "Mode": "training",
+    "Network": "network",
+    "Training": "training",
+    "describe": "description",
+    "find_loss": "losses",
+    "forward": "passes",
+    "given_inputs": "setting",
+    "given_targets": "setting",
+    "given_weights": "setting",
+    "pinned_topology": "setting",
+    "sample_table": "setting",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name == "mistakes":
         return import_module("examgen.networks.mistakes")
-    for module, names in _ELSEWHERE.items():
-        if name in names.split():
-            return getattr(import_module(f"examgen.{module}"), name)
-    raise AttributeError(f"module 'examgen.authoring' has no attribute {name!r}")
+    if name not in _NETWORKS:
+        raise AttributeError(f"module 'examgen.authoring' has no attribute {name!r}")
+    return getattr(import_module(f"examgen.networks.{_NETWORKS[name]}"), name)
