@@ -1,5 +1,6 @@
 """What all exports share: a build's problems, sorted into random draws."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,6 +14,7 @@ from examgen.document.markdown import heading_text
 from examgen.exam.randomness import secret_number
 from examgen.language import Text, _
 from examgen.lms.labels import label
+from examgen.marking.reworking import within
 from examgen.reading.letters import WHOLE
 from examgen.reading.names import Vocabulary
 from examgen.rendering.text import TextRenderer
@@ -33,7 +35,7 @@ from examgen.worksheet.steps import mistake_ids, reported_id, with_mistake
 _LARGEST = 1e12
 """A mistake that runs past this is of no use as an alternative."""
 SPARE_DIGITS = 4
-"""Kept beyond the exam's decimals. A tolerance has only one more, so its edges stay put."""
+"""Kept beyond the exam's decimals. A tolerance has only one more."""
 _FORMULAS = _(
     "Type formulas as on a calculator, such as %(example)s, and Greek letters by name.",
     example="2*x^2 + exp(-x)",
@@ -135,6 +137,17 @@ class Stock:
 
     def written(self, number: float) -> str:
         return decimal(number, self.record.decimals + SPARE_DIGITS)
+
+    def centre(self, part: KeyPart) -> str:
+        """The key's number, written so that its range takes in the numbers that the key's does.
+
+        As 0.25, a key of 0.2500000001 ± 0.0001 would accept 0.2499, so it gets a last digit.
+        """
+        value, places = part.value or 0.0, self.record.decimals + SPARE_DIGITS
+        rounded = round(value, places)
+        if rounded == round(value, places - SPARE_DIGITS + 1) and not within(rounded, value, 0):
+            rounded += math.copysign(10.0**-places, value - rounded)
+        return self.written(rounded)
 
     @cached_property
     def start(self) -> Rounding:

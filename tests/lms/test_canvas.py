@@ -57,8 +57,8 @@ def test_four_decimals_cost_no_honest_answer_and_admit_no_zero(tmp_path, kind, d
     key, _, [(_, items)], notes = exported(tmp_path, {"type": kind}, count=20, decimals=decimals)
     for (_, problem), item in zip(variants_of(key, 1), items, strict=True):
         part = asked(problem, notes)
-        for side in (-1, -0.5, 0, 0.5, 1):
-            assert item.score(entered(f"{part.value + side * part.tolerance:.12f}", item)) == 100
+        for number in (part.answer, f"{part.value:.12f}"):
+            assert item.score(entered(number, item)) == 100
         assert item.score("0") == 100 * (abs(part.value) <= part.tolerance)
         bounds = [Decimal(item.node.findtext(f".//{{*}}{tag}")) for tag in ("vargte", "varlte")]
         assert all(bound == round(bound, 4) for bound in bounds)

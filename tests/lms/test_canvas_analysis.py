@@ -36,22 +36,22 @@ class Quiz:
             return item, "\n\n".join(f"{id}: {text}" for id, text in typed.items())
         return item, f"{Decimal(first).scaleb(int(power)):f}" if power != "0" else first
 
-    def report(self, *attempts):
-        """Each attempt is a student's id in Canvas, and their cells."""
+    def report(self, *attempts, paid=("1,250",)):
+        """Each attempt is a student's id in Canvas, and their cells. `paid` earned points there."""
         drawn = {id(item): item for _, cells in attempts for item, _ in cells}
         header = [
             x for n, i in enumerate(drawn.values()) for x in (f"{n}: {as_text(i.text)}", "10")
         ]
         rows = [[*LEAD, *header, "n correct", "n incorrect", "score"]]
         for student, cells in attempts:
-            own = {id(item): (text, "10.0" if text == "1,250" else "0.0") for item, text in cells}
+            own = {id(item): (text, "10.0" if text in paid else "0.0") for item, text in cells}
             answers = [x for item in drawn for x in own.get(item, ("", ""))]
             lead = [f"Ana {student}", student, "", "NN", "3", "", "2027-01-04 10:00:00 UTC", "1"]
             rows.append([*lead, *answers, "1", "0", "10.0"])
         return write_csv(self.folder / "analysis.csv", rows)
 
-    def mark(self, *attempts):
-        return mark_folder(self.folder, self.report(*attempts))
+    def mark(self, *attempts, **options):
+        return mark_folder(self.folder, self.report(*attempts, **options))
 
 
 def right(part):
@@ -104,6 +104,18 @@ def test_what_cannot_be_read_for_sure_goes_to_the_teacher(tmp_path):
     cells = [(quiz.groups[0][0], "The slope is 5x."), (quiz.groups[1][0], "1,250")]
     causes = str([item.cause for item in quiz.mark(("11", cells)).review])
     assert "not labelled by part" in causes and "Canvas gave points" in causes
+
+
+@pytest.mark.parametrize(
+    ("ask", "beyond", "listed"),
+    [("third", -0.00001, False), ("third", 0.0001, True), ("pick", 0, True)],
+)
+def test_what_canvas_paid_for_is_never_quietly_wrong(tmp_path, ask, beyond, listed):
+    quiz = Quiz(tmp_path, awkward(tmp_path, ask=[ask], given={"a": 5}))
+    cell = quiz.cell(1, 0, lambda p: "A" if p.options else f"{p.value + p.tolerance + beyond:.5f}")
+    grading = quiz.mark(("11", [cell]), paid=[cell[1]])
+    assert [(s.points < 10, s.provisional) for s in grading.students] == [(listed, listed)]
+    assert ("Canvas gave points" in str(grading.review)) == listed
 
 
 def test_students_are_matched_to_the_roster_by_canvas_s_id_and_no_other(tmp_path):

@@ -10,12 +10,13 @@ from decimal import Decimal
 
 from examgen.errors import InputError
 from examgen.lms.attempts import Attempt, Attempts
-from examgen.lms.canvas.questions import Asking
 from examgen.lms.labels import LABEL
+from examgen.marking.reworking import within
 from examgen.reading.numbers import read_written
 from examgen.reading.unreadable import UnreadableAnswerError
 from examgen.store.intake import Intake, asking_only
-from examgen.store.key import Key, KeyPart
+from examgen.store.key import Key, KeyPart, KeyRule
+from examgen.store.register import quoted
 from examgen.store.sitting import Student
 from examgen.tables.columns import is_footer
 from examgen.tables.reader import Row, Table
@@ -72,7 +73,7 @@ def read_student_analysis(table: Table, key: Key) -> Intake | None:
     for row, drawn in reversed(draws):
         attempt = Attempt()
         for question in drawn:
-            _read_answers(attempts, attempt, question, row)
+            _read_answers(attempts, attempt, key, question, row)
         if len(drawn) < max(most, 1):
             cause = f"the row has only {len(drawn)} of examgen's questions."
             attempt.doubts.append((cause, ""))
@@ -100,7 +101,9 @@ def _student(titles: list[str], row: Row, place: str) -> Student:
     return Student(official or own or None, name or None, details, place)
 
 
-def _read_answers(attempts: Attempts, attempt: Attempt, question: Question, row: Row) -> None:
+def _read_answers(
+    attempts: Attempts, attempt: Attempt, key: Key, question: Question, row: Row
+) -> None:
     name, text = f"question {question.id}", row.cell(question.column)
     if not (problem := attempts.problem(attempt, name, question.title)):
         return
@@ -117,8 +120,9 @@ def _read_answers(attempts: Attempts, attempt: Attempt, question: Question, row:
         part, points = parts[0], row.cell(question.column + 1)
         attempt.problems[problem.number] = asking_only(problem, part.id)
         answer = attempt.answers[part.id] = _answer(text, part, question.power)
-        if part.kind == "number" and "," in text and _is_disputed(answer, part, points):
-            cause = f'Canvas gave points for "{text}", which reads as a wrong number.'
+        rule = key.worksheets[problem.number - 1].rules[part.name]
+        if _is_disputed(answer, part, rule, points):
+            cause = f"Canvas gave points for {quoted(text)}, which the key does not accept."
             attempt.doubts.append((cause, ids))
 
 
@@ -140,17 +144,19 @@ def _answer(text: str, part: KeyPart, power: int) -> str:
     return text
 
 
-def _is_disputed(answer: str, part: KeyPart, points: str) -> bool:
-    """As when Canvas, which knew the student's language, read "1,250" in another way."""
-    if (number := _number(answer)) is None or not _number(points):
+def _is_disputed(answer: str, part: KeyPart, rule: KeyRule, points: str) -> bool:
+    """As when Canvas read "1,250" in the student's language, or the key has changed since."""
+    if not _number(points) or rule.multiple or rule.valid is not None or not rule.refs:
         return False
-    low, high = Asking("numerical", []).bounds(part)
-    return not low <= number <= high
+    if part.kind == "choice":
+        return answer != part.answer
+    number = _number(answer, count=rule.count)
+    return number is not None and not within(float(number), part.value or 0, part.tolerance)
 
 
-def _number(text: str) -> Decimal | None:
+def _number(text: str, *, count: bool = False) -> Decimal | None:
     try:
-        value = read_written(text).value
+        value = read_written(text, count=count).value
     except UnreadableAnswerError:
         return None
     return Decimal(value.numerator) / value.denominator

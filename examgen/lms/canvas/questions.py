@@ -42,11 +42,13 @@ class Asking:
         return f"({' '.join([*words, f'e{self.power}'] if self.power else words)})"
 
     def bounds(self, part: KeyPart) -> tuple[Decimal, Decimal]:
-        """Widened to Canvas's decimals, so that its rounding takes no right answer out."""
-        value, tolerance = _tidy(part.value or 0.0), _tidy(part.tolerance)
+        """The first and last numbers with Canvas's decimals that examgen accepts."""
+        value, tolerance = (_tidy(x).scaleb(self.power) for x in (part.value or 0, part.tolerance))
+        # A tolerance that the teacher narrowed may hold no such number but for the rounded key.
+        rounded = round_half_away(value, PLACES)
         return (
-            (value - tolerance).scaleb(self.power).quantize(_GRID, ROUND_FLOOR) + 0,
-            (value + tolerance).scaleb(self.power).quantize(_GRID, ROUND_CEILING) + 0,
+            min((value - tolerance).quantize(_GRID, ROUND_CEILING), rounded) + 0,
+            max((value + tolerance).quantize(_GRID, ROUND_FLOOR), rounded) + 0,
         )
 
     @staticmethod
@@ -73,7 +75,7 @@ class Asking:
         if self.power:
             notes.append(
                 f"{problem} asks for the result times {10**self.power:,}: in Canvas's {PLACES} "
-                "decimals it would lose digits, or could not be told from a wrong one."
+                "decimals it would lose digits."
             )
         if self.kind == "multiple_answers":
             notes.append(f"{problem}: Canvas gives partial credit for ticks by its own rule.")
@@ -101,29 +103,10 @@ def choose_asking(stock: Stock) -> Asking:
     part, rule = parts[index]
     if part.kind == "choice":
         return Asking("multiple_answers" if rule.multiple else "multiple_choice", [index])
-    # The first keeps every digit. With the last, Canvas's decimals are finer than any tolerance.
-    beyond = -PLACES if rule.count else stock.record.decimals - PLACES
-    powers = range(max(beyond, 0), max(beyond + 3, 1))
-    scaled = [Asking("numerical", [index], rule.count, power) for power in powers]
-    return next((asking for asking in scaled if _tells_apart(stock, asking)), scaled[-1])
-
-
-def _tells_apart(stock: Stock, asking: Asking) -> bool:
-    """Whether 0, a copied given and the known mistakes fail wherever they plainly should."""
-    unit = 10.0**-stock.record.decimals
-    for row, _label, problem in stock.variants:
-        part = problem.parts[asking.parts[0]]
-        (low, high), right = asking.bounds(part), part.value or 0.0
-        others = [*problem.leaves().values(), *(m.value for m in stock.mistaken(part.name, row))]
-        wrong = [x for x in others if part.tolerance + 2 * unit < abs(x - right) < 1]
-        wrong += [0.0] * (abs(right) > part.tolerance)
-        if any(
-            low <= round_half_away(_tidy(x).scaleb(asking.power), PLACES) <= high for x in wrong
-        ):
-            return False
-    return True
+    power = 0 if rule.count else max(stock.record.decimals - PLACES, 0)
+    return Asking("numerical", [index], rule.count, power)
 
 
 def _tidy(number: float) -> Decimal:
-    """Without the float's noise, which would push a bound out by a whole unit."""
+    """Without the float's noise, which would move a bound by a whole unit."""
     return Decimal(f"{number:.13f}")

@@ -66,7 +66,7 @@ class Fields:
 
     def _number(self, part: KeyPart, row: int) -> Iterator[Alternative]:
         written = self._stock.written
-        yield Alternative(written(part.value or 0.0), 1, "", written(part.tolerance))
+        yield Alternative(self._stock.centre(part), 1, "", written(part.tolerance))
         for ids, value, tolerance in self._stock.wrong_numbers(part, row) if self._diagnose else ():
             yield Alternative(written(value), 0, self._feedback(ids), written(tolerance))
         yield Alternative(self._wide_number)

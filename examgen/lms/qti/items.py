@@ -8,7 +8,14 @@ from typing import NamedTuple
 from examgen.lms.qti.markup import QtiRenderer
 from examgen.lms.qti.reworking import Reworking
 from examgen.lms.qti.scoring import COUNTS, VERDICT_LISTS, Judged, Scoring, Wrong
-from examgen.lms.stock import Stock, part_list, written_points, wrong_formulas
+from examgen.lms.stock import (
+    SPARE_DIGITS,
+    Stock,
+    decimal,
+    part_list,
+    written_points,
+    wrong_formulas,
+)
 from examgen.rendering.explanations import VERDICTS, rounding_rule
 from examgen.store.key import KeyPart, KeyRule
 
@@ -80,7 +87,7 @@ class Items:
         kind = "ticks" if rule.multiple else part.kind if rule.valid is None else "witness"
         right, wrong = part.answer.split(", "), []
         if part.kind == "number":
-            right = [stock.written(part.value or 0.0)]
+            right = [stock.centre(part) if kind == "number" else stock.written(part.value or 0.0)]
         if kind == "number":
             wrong = [
                 Wrong(stock.written(value), self._tolerance(tolerance), self._diagnosis(ids))
@@ -115,4 +122,5 @@ class Items:
 
     def _tolerance(self, tolerance: float) -> str:
         """A hair wider, or the engine's floats might put its very edge outside."""
-        return self._stock.written(tolerance + 10.0 ** -(self._stock.record.decimals + 4))
+        places = self._stock.record.decimals + SPARE_DIGITS + 1
+        return decimal(tolerance + 5 * 10.0**-places, places)
