@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from examgen.errors import InputError
 from examgen.store.database import Database, now, reading, writing
+from examgen.store.intake import QUIZ_CODE
 
 Kind: TypeAlias = Literal[
     "stage",  # stage
@@ -67,7 +68,8 @@ def decide(
     after: int | None = None,
 ) -> int:
     """Returns the decision's id. `after` is that of the one which the author saw, or 0."""
-    with writing(folder, filter(None, subject.code.split("+"))) as database:
+    codes = [] if subject.code.startswith(QUIZ_CODE) else subject.code.split("+")
+    with writing(folder, filter(None, codes)) as database:
         last = last_decision(database, subject)
         is_behind = after is not None and after != (last.id if last else 0)
         # A form may be sent twice. But points are also set anew to outrank what came since.

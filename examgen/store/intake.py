@@ -10,6 +10,9 @@ from examgen.store.key import KeyProblem, Sheet
 from examgen.store.names import DATABASE
 from examgen.store.sitting import Student
 
+QUIZ_CODE = "quiz-"
+"""Starts the code of a quiz taker for whom no sheet was built. It opens no page."""
+
 ReviewKind: TypeAlias = Literal[
     "table",  # a row or a title is faulty
     "file",  # a whole file cannot be read
@@ -92,6 +95,8 @@ class ScriptRow:
     row: int | None = None
     doubts: list[ReviewItem] = field(default_factory=list)
     """Any that stays unsettled makes the total provisional."""
+    drawn: dict[int, str] = field(default_factory=dict)
+    """In a quiz, by problem number, the code of the sheet whose variant was drawn."""
 
     def doubt(self, cause: str, part: str = "") -> None:
         sheet = self.script.sheet

@@ -14,7 +14,7 @@ from typing import Any
 
 from examgen.store.database import Database, now, writing
 from examgen.store.intake import Intake, Override, ReviewItem, ScriptRow, asking_only, taken_by
-from examgen.store.key import Key, KeyProblem, Sheet
+from examgen.store.key import Key, Sheet
 from examgen.store.sitting import Student
 from examgen.store.submissions import Submission, add_submission, as_stored, fields
 
@@ -108,19 +108,12 @@ def _content(
     if sheet is built:
         return sheet.code, answers, {"student": "", "name": "", "extra": extra}
     extra["details"] = sheet.details
-    if not built or built.student or built.problems is not sheet.problems:
-        # In a quiz each problem may be drawn from another sheet.
-        drawn_from = [sheets[code] for code in sheet.code.split("+")]
-        extra["drawn"] = [[_holder(p, drawn_from).code, p.number] for p in sheet.problems]
+    if row.drawn:
+        extra["drawn"] = [[code, number] for number, code in sorted(row.drawn.items())]
         if shortened := [p for p in sheet.problems if not all(q.points for q in p.parts)]:
             extra["only"] = [[p.number, q.id] for p in shortened for q in p.parts if q.points]
     whose = {"student": sheet.student or "", "name": sheet.name or ""}
     return sheet.code, answers, whose | {"extra": extra}
-
-
-def _holder(problem: KeyProblem, sheets: Sequence[Sheet]) -> Sheet:
-    """By its very numbers, which a problem shares with a copy that has other points."""
-    return next(sheet for sheet in sheets if any(p.given is problem.given for p in sheet.problems))
 
 
 def _by_content(database: Database, rows: Sequence[StoredRow]) -> dict[tuple[str, ...], list[int]]:
