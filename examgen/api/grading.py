@@ -208,7 +208,7 @@ def _digest(grading: Grading) -> bytes:
 
 
 def _to_hand_back(results: Results) -> list[SheetMark]:
-    """A quiz draws on other students' sheets, whose codes open their pages, so it shows none."""
+    """A quiz taker saw no code, so their feedback goes by their id."""
     return [
         replace(sheet, variant=replace(sheet.variant, code=""))
         if sent and "drawn" in sent.extra

@@ -90,6 +90,15 @@ class Marks:
             scripts[marked.found.sheet.code].append(marked)
         return dict(scripts)
 
+    def of_holder(self, sheet: Sheet) -> Marked | None:
+        """What the sheet's code may show: one person's answers to it, or its student's quiz."""
+        found = [
+            marked
+            for marked in self.by_code.get(sheet.code, ())
+            if not marked.found.drawn or marked.found.sheet.student == sheet.student
+        ]
+        return found[0] if len(found) == 1 else None
+
     @cached_property
     def items(self) -> dict[ReviewItem, Marked | None]:
         """The whole review list. An item about a column stands once, without a script."""

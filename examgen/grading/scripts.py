@@ -49,6 +49,12 @@ class Found:
         return loosely(self.submission.student) if self.submission else ""
 
     @property
+    def drawn(self) -> dict[int, str]:
+        """In a quiz, by problem number, the code of the sheet whose variant was drawn."""
+        pairs = self.submission.extra.get("drawn", ()) if self.submission else ()
+        return {number: code for code, number in pairs}
+
+    @property
     def table(self) -> str:
         return str(self.submission.extra.get("path", "")) if self.turn and self.submission else ""
 
@@ -285,7 +291,7 @@ def _against(kept: Found, others: Sequence[Found]) -> Found:
     essays = {
         id: text
         for other in others
-        if other.sheet.code == kept.sheet.code
+        if other.sheet.code == kept.sheet.code and other.drawn == kept.drawn
         for id in (q.id for p in kept.sheet.problems for q in p.parts if q.kind == "open")
         if (text := other.answers.get(id)) and not kept.answers.get(id)
     }

@@ -1,19 +1,25 @@
-"""Attempts at an exported quiz, in which each question may be of another sheet."""
+"""Attempts at an exported quiz, in which each question may be of another sheet.
 
-from dataclasses import dataclass, field
+An attempt is filed under its student's own code, and never under those of the sheets it drew on.
+"""
+
+import hashlib
+from dataclasses import dataclass, field, replace
 
 from examgen.errors import InputError
 from examgen.lms.labels import LABEL, labelled
 from examgen.marking.marks import Script
-from examgen.store.intake import Intake, ReviewItem, ScriptRow
+from examgen.store.intake import QUIZ_CODE, Intake, ReviewItem, ScriptRow
 from examgen.store.key import Key, KeyProblem, Sheet
+from examgen.store.register import loosely
 from examgen.store.sitting import Student, students_of
 from examgen.tables.columns import CANVAS_IDS, EMAIL, ID_NUMBER, USERNAME
 
 
 @dataclass
 class Attempt:
-    codes: list[str] = field(default_factory=list)
+    drawn: dict[int, str] = field(default_factory=dict)
+    """By problem number, the code of the sheet that has its variant."""
     problems: dict[int, KeyProblem] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     doubts: list[tuple[str, str]] = field(default_factory=list)
@@ -27,6 +33,7 @@ class Attempts:
         self._file, self._key, self._report = file, key, report
         self._labelled, self._intake = labelled(key), Intake()
         self._roster = {student.id: student for student in students_of(key) if student.id}
+        self._codes = {sheet.student: sheet.code for sheet in key.variants if sheet.student}
         self._known = {i: s for s in self._roster.values() for i in _identifiers(s)}
         self._seen: set[str | None] = set()
         self._attempted: set[str | None] = set()
@@ -45,7 +52,7 @@ class Attempts:
             cause = f"{question} repeats problem {problem.number}; only the first is marked."
             attempt.doubts.append((cause, " ".join(part.id for part in problem.parts)))
             return None
-        attempt.codes.append(sheet.code)
+        attempt.drawn[problem.number] = sheet.code
         attempt.problems[problem.number] = problem
         return problem
 
@@ -68,9 +75,9 @@ class Attempts:
             self._intake.review.append(ReviewItem(self._file, row, cause, student=student.id or ""))
             return
         problems = [attempt.problems[number] for number in sorted(attempt.problems)]
-        code = "+".join(dict.fromkeys(attempt.codes))
+        code = self._codes.get(student.id) or _quiz_code(student.id)
         sheet = Sheet(code, student.id, student.name, dict(student.details), problems)
-        script = ScriptRow(Script(sheet, attempt.answers), self._file, row)
+        script = ScriptRow(Script(sheet, attempt.answers), self._file, row, drawn=attempt.drawn)
         for cause, parts in doubts:
             script.doubt(cause, parts)
         self._intake.rows.append(script)
@@ -103,8 +110,15 @@ class Attempts:
         if known := next(filter(None, map(self._known.get, _identifiers(listed))), None):
             details = {**listed.details, **known.details}
             student = Student(known.id, known.name or listed.name, details, listed.place)
+        elif listed.id in self._roster:  # Canvas's own number, and another's id in the roster
+            student = replace(listed, id=f"canvas {listed.id}")
         self._seen.add(student.id)
         return student
+
+
+def _quiz_code(student: str) -> str:
+    """The same in every report, so that the teacher's decisions stay with the student."""
+    return QUIZ_CODE + hashlib.sha256(loosely(student).encode()).hexdigest()[:10]
 
 
 def _identifiers(student: Student) -> list[str]:

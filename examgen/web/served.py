@@ -4,8 +4,9 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +16,12 @@ from examgen.grading.results import grade_at
 from examgen.grading.rubrics import with_rubrics
 from examgen.marking.marks import SheetMark
 from examgen.store.database import stamp
-from examgen.store.key import Sheet
+from examgen.store.key import KeyProblem, Sheet
 from examgen.store.names import DATABASE, KEY, SOURCE
 from examgen.store.record import ProblemRecord
+from examgen.store.register import owner
 from examgen.store.schedule import stage
+from examgen.store.sitting import Sitting
 from examgen.store.stored_sitting import open_sitting
 from examgen.store.submissions import Submission
 from examgen.web.pages import pages_for
@@ -33,6 +36,8 @@ class Result(NamedTuple):
     grade: str | None
     submission: Submission | None
     """The one that was marked."""
+    drawn: Mapping[int, str]
+    """In a quiz, by problem number, the code of the sheet whose variant was drawn."""
 
 
 class Sheets(Views):
@@ -43,6 +48,16 @@ class Sheets(Views):
         self.indices = {sheet.code: index for index, sheet in enumerate(sitting.sheets)}
         # The first sheet shown writes out the whole class's numbers; no student should wait for it.
         self.problems(0)
+
+    def as_drawn(self, sitting: Sitting, sheet: Sheet, drawn: Mapping[int, str]) -> Sitting:
+        """A sitting of one sheet, with the variants that a quiz dealt its student."""
+        records, problems = {}, list[KeyProblem]()
+        for number, code in drawn.items():
+            source = sitting.sheets[self.indices[code]]
+            records[number] = sitting.problems[number].only([sitting.rows(source)[number]])
+            problems += (problem for problem in source.problems if problem.number == number)
+        key = replace(self.key, variants=[replace(sheet, problems=problems, group=None)])
+        return replace(sitting, key=key, problems=sitting.problems | records)
 
 
 @contextmanager
@@ -127,12 +142,13 @@ class Build:
         except InputError as error:
             _LOG.error("No marks can be shown: %s", error)
             return None
-        found = marks.by_code.get(sheet.code, [])
-        if len(found) != 1:
-            return None
-        marked, own = found[0], found[0].found.sheet
-        # In a quiz anyone may have drawn this sheet's numbers.
-        if own.problems != sheet.problems or sheet.student not in (None, own.student):
+        if not (marked := marks.of_holder(sheet)):
             return None
         grade = None if marked.provisional else grade_at(marked.corrected.percent, marks.grades)
-        return Result(marked.sheet, grade, marked.found.submission)
+        return Result(marked.sheet, grade, marked.found.submission, marked.found.drawn)
+
+    def is_waiting(self, sheet: Sheet) -> bool:
+        """Whether its student's row, in a table or a quiz's report, is on the review list."""
+        with suppress(InputError), self.markbook() as book:
+            return owner(sheet) in map(owner, book.marks().waiting)
+        return False

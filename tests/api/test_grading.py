@@ -133,7 +133,9 @@ def test_a_quizs_feedback_has_no_code_of_the_sheets_that_it_drew_on(tmp_path):
     key = stored(tmp_path, students=None)
     one = key.variants[0]
     drawn = replace(one, student="7", problems=list(one.problems))
-    intake = Intake(rows=[ScriptRow(Script(drawn, {"1a": "1"}), "quiz.csv", 2)], is_quiz=True)
+    sources = {problem.number: one.code for problem in one.problems}
+    row = ScriptRow(Script(drawn, {"1a": "1"}), "quiz.csv", 2, drawn=sources)
+    intake = Intake(rows=[row], is_quiz=True)
     store_tables(tmp_path, key, {"quiz.csv": ("", intake)}, asked=True)
     examgen.grade(tmp_path, pdf="typst")
     assert [path.name for path in (tmp_path / "results/feedback").glob("*.pdf")] == ["7.pdf"]

@@ -36,8 +36,7 @@ def sheet_of(script: Marked | Sheet) -> Sheet:
 def show(script: Marked | Sheet, numbers: Collection[int] | None = None) -> list[ShownProblem]:
     sheet, marked = sheet_of(script), script if isinstance(script, Marked) else None
     sent = marked.found.submission if marked else None
-    # In a quiz each problem may be drawn from another sheet.
-    drawn = {number: code for code, number in sent.extra.get("drawn", ())} if sent else {}
+    drawn = marked.found.drawn if marked else {}
     problems, revised = [], g.build.revised(g.sheets)
     for number in (p.number for p in sheet.problems if numbers is None or p.number in numbers):
         index = g.sheets.indices[drawn.get(number, sheet.code)]

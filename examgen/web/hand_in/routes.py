@@ -150,6 +150,9 @@ def routes(build: Build) -> Blueprint:
             abort(404)
         sitting = visit.sheets.sitting
         sitting = replace(sitting, problems=sitting.problems | build.revised(visit.sheets))
+        if visit.result and visit.result.drawn:
+            own = visit.sheets.as_drawn(sitting, visit.sheet, visit.result.drawn)
+            return pdf_response(own, 0, "solution", solution=True)
         return pdf_response(sitting, visit.index, "solution", solution=True)
 
     @forms.get("/s/<sheet>/marked.pdf")
@@ -157,8 +160,7 @@ def routes(build: Build) -> Blueprint:
         from examgen.scanning.returned import returned_script
 
         visit = door.visit(sheet)
-        result = build.result(visit.sheet) if visit.stage == "released" else None
-        if not (result and (scan := result.submission)):
+        if not ((result := visit.result) and (scan := result.submission)):
             abort(404)
         language = visit.sheets.pages.language
         return download(

@@ -15,12 +15,13 @@ from flask.typing import ResponseReturnValue
 from examgen.errors import InputError
 from examgen.language import Text, _
 from examgen.marking.judging import is_blank
+from examgen.rendering.explanations import Explanation
 from examgen.store import queries, schedule, submissions
 from examgen.store.submissions import ILLEGIBLE, ConflictError, Submission
 from examgen.web.answers import posted_answers, readings, scores
 from examgen.web.pages import page
-from examgen.web.served import Build, Sheets
-from examgen.web.views import all_fields
+from examgen.web.served import Build, Result, Sheets
+from examgen.web.views import ProblemView, all_fields
 
 _IDENTITY = ("name", "student")
 
@@ -93,6 +94,23 @@ class Visit:
     def latest(self) -> Submission | None:
         return submissions.latest(self.folder, self.code)
 
+    @cached_property
+    def result(self) -> Result | None:
+        return self.build.result(self.sheet) if self.stage == "released" else None
+
+    @cached_property
+    def sources(self) -> dict[int, int]:
+        """By number, the index of the sheet that has the variant which the student worked on."""
+        if self.result and self.result.drawn:
+            return {number: self.sheets.indices[code] for number, code in self.result.drawn.items()}
+        return {problem.number: self.index for problem in self.problems}
+
+    @cached_property
+    def worked_on(self) -> list[ProblemView]:
+        if not (self.result and self.result.drawn):
+            return self.problems
+        return [self.sheets.problem(index, number) for number, index in self.sources.items()]
+
     @property
     def stored(self) -> dict[str, str]:
         return self._values(self.latest)
@@ -158,7 +176,8 @@ class Visit:
         return self.receipt(unsent) if request.form.get("page") == "receipt" else self.show(unsent)
 
     def ask(self) -> ResponseReturnValue:
-        field = next((f for f in self.fields if f.name == request.form.get("part")), None)
+        fields = all_fields(self.worked_on)
+        field = next((f for f in fields if f.name == request.form.get("part")), None)
         if self.stage != "released" or not field:
             return redirect(self.link(), 303)
         text = request.form.get("text", "").replace("\r\n", "\n")
@@ -223,9 +242,9 @@ class Visit:
         return page(
             name,
             visit=self,
-            problems=self.problems,
+            problems=self.worked_on,
             answers=values,
-            readings=readings(self.fields, values),
+            readings=readings(all_fields(self.worked_on), values),
             unsent=unsent or {},
             **context,
         )
@@ -252,19 +271,22 @@ class Visit:
     def _results(
         self, unsent: Mapping[str, str] | None, refused: Mapping[str, object] | None = None
     ) -> str:
-        result, revised = self.build.result(self.sheet), self.build.revised(self.sheets)
-        solution = self.sheets.solution
-        typed = {mark.id: mark.typed for mark in result.sheet.parts} if result else {}
+        result, revised, sheets = self.result, self.build.revised(self.sheets), self.sheets
+        typed, explanations = dict[str, str](), dict[str, Explanation]()
+        for number, marks in result.sheet.problems.items() if result else ():
+            typed |= {mark.id: mark.typed for mark in marks}
+            # Canvas asks only one part of a problem.
+            asked = [m for m in marks if m.max_points or m.overridden or m.verdict != "blank"]
+            explanations |= sheets.explanations(self.sources[number], {number: asked})
         return self._page(
             "results",
-            {field.name: typed.get(field.id, "") for field in self.fields},
+            {field.name: typed.get(field.id, "") for field in all_fields(self.worked_on)},
             unsent,
             result=result,
+            is_waiting=not result and self.build.is_waiting(self.sheet),
             scores=scores(result.sheet) if result else {},
-            explanations=self.sheets.explanations(
-                self.index, result.sheet.problems if result else {}
-            ),
-            solutions={p.number: solution(self.index, p.number, revised) for p in self.problems},
+            explanations=explanations,
+            solutions={n: sheets.solution(index, n, revised) for n, index in self.sources.items()},
             queries=queries.queries(self.folder, self.code),
             query_length=queries.MAX_QUERY_LENGTH,
             refused=refused,
