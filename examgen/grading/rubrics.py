@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from examgen.document.blocks import Table, table
+from examgen.document.markdown import heading_text
 from examgen.document.stored import freeze_inline, thaw_inline
 from examgen.grading.targets import Target
 from examgen.language import Language, Text, _
@@ -24,7 +25,7 @@ class Item:
     share: Fraction
     """Of the part's points, so that it follows a change of them. A deduction is negative."""
     is_markup: bool = False
-    """The exam file's words may hold maths. Those typed at the desk are plain."""
+    """The exam file's words are stored as a `Text`. Those typed at the desk are Markdown."""
 
     @property
     def shown(self) -> Text | str:
@@ -72,7 +73,14 @@ def with_rubrics(
     stored = tuple(thaw_inline(freeze_inline(title, language)) for title in _HEADER)
     working = [b for b in record.working if not (isinstance(b, Table) and b.header == stored)]
     for part, rubric in rubrics.items():
-        rows = [(i.shown, round(float(i.share * part.worth), 2)) for i in rubric.items if i.share]
+        rows = [
+            (
+                i.shown if i.is_markup else heading_text(i.text),
+                round(float(i.share * part.worth), 2),
+            )
+            for i in rubric.items
+            if i.share
+        ]
         if rows:
             working.append(table(_HEADER, rows, part.label if len(rubrics) > 1 else None))
     return replace(record, working=working)

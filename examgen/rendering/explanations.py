@@ -14,6 +14,7 @@ from examgen.document.values import Values
 from examgen.document.working import working
 from examgen.language import Text, _
 from examgen.marking.marks import PartMark, Verdict
+from examgen.rendering.given import comment_lines, teachers_words
 from examgen.store.key import Key, KeyPart, KeyProblem, KeyWorksheet, Sheet, leaf_columns
 from examgen.worksheet.expr import Ref
 from examgen.worksheet.steps import Step
@@ -38,10 +39,18 @@ class Explanation:
     verdict: Text
     answer: Inline
     """The key's answer."""
-    notes: tuple[Inline, ...]
-    """The mistakes that fit, and any other reason for the mark."""
+    reasons: tuple[Inline, ...]
+    """Whole sentences: the mistakes that fit, and any other reason for the mark."""
+    remarks: tuple[Text | str, ...]
+    """The ticked items of a rubric, and the teacher's comments, which are Markdown."""
     working: Line | None
     """The right step, for an answer that is not the key's."""
+
+    @property
+    def notes(self) -> list[Inline]:
+        """Each for a line of its own."""
+        said = ([each] if isinstance(each, Text) else comment_lines(each) for each in self.remarks)
+        return [*self.reasons, *(line for lines in said for line in lines)]
 
 
 def rounding_rule(decimals: int) -> Text:
@@ -123,8 +132,9 @@ class _Problem:
         notes: list[Inline] = [Text(self.worksheet.mistakes[name]) for name in mark.mistakes]
         if len(notes) > 1 and not mark.together:
             notes.insert(0, _("Any of these mistakes would give your answer."))
+        remarks = teachers_words(mark.reason) if mark.reason else ()
         if mark.reason:
-            notes.append(mark.reason)
+            notes += [] if remarks else [mark.reason]
         elif mark.verdict == "wrong" and mark.followed is not None and key.kind == "number":
             places = 0 if rule.count else self.decimals
             own = Math(f"{round(mark.followed, places) + 0.0:.{places}f}")
@@ -136,7 +146,7 @@ class _Problem:
         answer = shown_answer(key)
         if rule.valid is not None:
             answer = _("for example %(value)s", value=answer)
-        return Explanation(mark, label, VERDICTS[mark.verdict], answer, tuple(notes), line)
+        return Explanation(mark, label, VERDICTS[mark.verdict], answer, tuple(notes), remarks, line)
 
     def _work(self, name: str, stored: float | None, row: int) -> Line | None:
         # A teacher may have corrected the stored answer; working that contradicts it would confuse.

@@ -12,6 +12,7 @@ from examgen.document.inline import Inline
 from examgen.document.markdown import heading_text
 from examgen.language import _, load_language
 from examgen.rendering.explanations import shown_points
+from examgen.rendering.given import comment_lines, shown_typed
 from examgen.rendering.html.renderer import HtmlRenderer
 from examgen.web.guards import form_token
 
@@ -31,6 +32,8 @@ class Pages:
         self.jinja.filters |= {
             "inline": self.inline,
             "points": shown_points,
+            "shown_typed": lambda text, box: shown_typed(text, box.kind, box.count, self.language),
+            "comment": lambda text: Markup("<br>").join(map(self.inline, comment_lines(text))),
             "heading": lambda title: self.inline(heading_text(title)),
         }
         self.jinja.globals |= {

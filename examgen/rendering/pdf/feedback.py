@@ -5,19 +5,21 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
 
-from examgen.document.inline import Inline, sentences
+from examgen.document.inline import Inline, Math, plain_runs, sentences
 from examgen.document.markdown import heading_text
+from examgen.errors import InputError
 from examgen.language import Text, _, load_language
 from examgen.marking.marks import SheetMark, Verdict, add_points, as_points
 from examgen.rendering.engines import Engine, Progress
 from examgen.rendering.explanations import VERDICTS, Explainer, Explanation, shown_points
+from examgen.rendering.given import comment_lines, shown_typed, teachers_words
 from examgen.rendering.pdf.latex import SETTABLE, LatexRenderer
 from examgen.rendering.pdf.layout import Identity, Item, Piece, Remark, Section, Total
 from examgen.rendering.pdf.paged import PagedRenderer, Printout, code_point, tidy
 from examgen.rendering.pdf.press import separate_pdfs
 from examgen.rendering.pdf.printouts import joined, labelled, problem_title, running_title
 from examgen.rendering.pdf.typesetters import Pdflatex, Typst
-from examgen.store.key import Key
+from examgen.store.key import Key, KeyRule
 
 _MOST_SHOWN, _MOST_SHOWN_OF_PROSE = 300, 3000
 
@@ -38,7 +40,6 @@ def write_feedback(
     names = {c for m in marks for c in tidy(f"{m.variant.name} {m.variant.student}")}
     # Names may come from a web form, so one that cannot be set must not stop the marking.
     lacking = (Pdflatex if engine == "latex" else Typst).unsettable(names)
-    feedback = _Feedback(key, marks, SETTABLE | (names - lacking))
     files = files or [mark.variant.code for mark in marks]
 
     def receive(index: int, pdf: bytes) -> None:
@@ -47,17 +48,34 @@ def write_feedback(
             progress(index + 1, len(marks))
 
     folder.mkdir(parents=True, exist_ok=True)
-    printouts = [partial(feedback.printout, index, file) for index, file in enumerate(files)]
-    separate_pdfs(printouts, latex, engine, key.exam.paper, receive)
+
+    def typeset(*, markdown: bool) -> None:
+        feedback = _Feedback(key, marks, SETTABLE | (names - lacking), markdown)
+        printouts = [partial(feedback.printout, index, file) for index, file in enumerate(files)]
+        separate_pdfs(printouts, latex, engine, key.exam.paper, receive)
+
     shown = ", ".join(map(code_point, sorted(lacking)))
-    return [f"The feedback shows these characters of names by their codes: {shown}."] * bool(shown)
+    notes = [f"The feedback shows these characters of names by their codes: {shown}."] * bool(shown)
+    try:
+        typeset(markdown=True)
+    except InputError as error:
+        # Nor must a comment's maths, which no engine has seen before.
+        if not any(_has_maths(comment) for sheet in marks for comment in _comments(sheet)):
+            raise
+        typeset(markdown=False)
+        notes.append(f"The feedback shows your comments as they were typed, since {error}")
+    return notes
 
 
 class _Feedback:
-    def __init__(self, key: Key, marks: Sequence[SheetMark], in_names: Collection[str]) -> None:
+    def __init__(
+        self, key: Key, marks: Sequence[SheetMark], in_names: Collection[str], markdown: bool
+    ) -> None:
         self._exam, self._marks, self._in_names = key.exam, marks, in_names
         self._explainer = Explainer(key, [sheet.variant for sheet in marks])
-        self._mark = load_language(key.exam.language).decimal_mark
+        self._worksheets, self._markdown = key.worksheets, markdown
+        self._language = load_language(key.exam.language)
+        self._mark = self._language.decimal_mark
 
     def printout(self, index: int, file: str, renderer: PagedRenderer) -> Printout:
         exam, variant = self._exam, self._marks[index].variant
@@ -83,7 +101,7 @@ class _Feedback:
             change = sign + shown_points(abs(sheet.bonus)).tex.replace(".", self._mark)
             yield Remark(_("Your teacher changed the total by %(points)s.", points=change))
         for comment in sheet.comments:
-            yield Remark(_shown(comment, most=_MOST_SHOWN_OF_PROSE))
+            yield from map(Remark, self._lines(comment))
         for number, parts in sheet.problems.items():
             points = _out_of(
                 add_points(part.points for part in parts),
@@ -91,35 +109,53 @@ class _Feedback:
                 self._mark,
             )
             yield Section(problem_title(number, self._explainer.title(number)), points)
+            rules = self._worksheets[number - 1].rules
             for explanation in self._explainer.explain(index, number, parts):
                 if explanation.mark.max_points or explanation.mark.verdict != "blank":
-                    yield from _part(explanation, self._mark)
+                    yield from self._part(explanation, rules[explanation.mark.key.name])
+
+    def _part(self, told: Explanation, rule: KeyRule) -> Iterator[Item]:
+        mark = told.mark
+        typed = _shown(
+            shown_typed(mark.typed, mark.key.kind, rule.count, self._language),
+            most=_MOST_SHOWN_OF_PROSE if mark.key.kind == "open" else _MOST_SHOWN,
+        )
+        more: list[Inline] = []
+        if mark.verdict != "correct" and mark.key.kind != "open":
+            more.append(_("Correct answer: %(answer)s", answer=told.answer))
+        if told.reasons:
+            more.append(sentences(*map(_with_shown_values, told.reasons)))
+        more += (line for remark in told.remarks for line in self._lines(remark))
+        if told.working:
+            more.append(told.working.text)
+        said = labelled(told.label, typed) if typed else told.label
+        if typed and not isinstance(told.label, Text | str):
+            said = sentences(told.label, "=", typed)
+        elif typed and mark.key.kind != "number":
+            said = told.label
+            more.insert(0, _("Your answer: %(answer)s", answer=typed))
+        verdict, lost = _verdict(
+            mark.verdict, mark.points.as_integer_ratio(), mark.key.points, self._mark
+        )
+        yield Item(mark.id, said, verdict, continued=bool(more), stressed=lost)
+        for position, text in enumerate(more, 1):
+            yield Item("", text, continued=position < len(more))
+
+    def _lines(self, remark: Text | str) -> list[Inline]:
+        if isinstance(remark, Text):
+            return [_with_shown_values(remark)]
+        lines = [_shown(line, most=_MOST_SHOWN_OF_PROSE) for line in remark.splitlines()]
+        return comment_lines("\n".join(lines)) if self._markdown else [x for x in lines if x]
 
 
-def _part(told: Explanation, decimal_mark: str) -> Iterator[Item]:
-    mark = told.mark
-    typed = _shown(
-        mark.typed, most=_MOST_SHOWN_OF_PROSE if mark.key.kind == "open" else _MOST_SHOWN
-    )
-    more: list[Inline] = []
-    if mark.verdict != "correct" and mark.key.kind != "open":
-        more.append(_("Correct answer: %(answer)s", answer=told.answer))
-    if told.notes:
-        more.append(sentences(*map(_with_shown_values, told.notes)))
-    if told.working:
-        more.append(told.working.text)
-    said = labelled(told.label, typed) if typed else told.label
-    if typed and not isinstance(told.label, Text | str):
-        said = sentences(told.label, "=", typed)
-    elif typed and mark.key.kind != "number":
-        said = told.label
-        more.insert(0, _("Your answer: %(answer)s", answer=typed))
-    verdict, lost = _verdict(
-        mark.verdict, mark.points.as_integer_ratio(), mark.key.points, decimal_mark
-    )
-    yield Item(mark.id, said, verdict, continued=bool(more), stressed=lost)
-    for position, text in enumerate(more, 1):
-        yield Item("", text, continued=position < len(more))
+def _comments(sheet: SheetMark) -> list[str]:
+    said = (words for mark in sheet.parts if mark.reason for words in teachers_words(mark.reason))
+    return [*sheet.comments, *(words for words in said if isinstance(words, str))]
+
+
+def _has_maths(comment: str) -> bool:
+    runs = (run for line in comment_lines(comment) for run in plain_runs(line, load_language("en")))
+    return any(isinstance(run, Math) for run in runs)
 
 
 @lru_cache(maxsize=4096)
