@@ -33,6 +33,8 @@ def read_answers(
     """The answers on every worksheet. A row without any is nobody's script."""
     intake, register, skipped = Intake(), Register(key.variants), []
     tables, parts = read_tables(path, language), set(key.part_ids())
+    if not tables:
+        raise InputError(f"{path}: the file is empty.")
     for table in tables:
         header, rows = table.split(count_titles)
         if quiz := next(filter(None, (read(table, key) for read in reports)), None):

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 from support.canvas_reports import LEAD, Quiz
+from support.classes import saved_rows
 from support.lms_builds import awkward, every_type, stored, wrong_answer
 from support.lms_readers import write_csv
 
@@ -90,6 +91,20 @@ def test_the_latest_attempt_is_marked(tmp_path):
     quiz = Quiz(tmp_path, {"type": "lipschitz"})
     attempts = [("11", [quiz.cell(1, 0, answer)]) for answer in (right, wrong_answer)]
     assert [(s.points, s.provisional) for s in quiz.mark(*attempts).students] == [(10, True)]
+
+
+def test_a_changed_report_is_read_or_refused_with_the_cause(tmp_path):
+    quiz = Quiz(tmp_path, {"type": "lipschitz"}, {"type": "backprop"})
+    path = quiz.report(("11", [quiz.cell(number, 0, right) for number in (1, 2)]))
+    rows = saved_rows(path)
+    mean = ["Mean", *[""] * 8, "5.0", "", "5.0"]
+    for changed in ([*rows, mean, ["```"]], [row[8:] + row[:8] for row in rows]):
+        grading = mark_folder(tmp_path, write_csv(path, changed))
+        assert [sheet.points for sheet in grading.students] == [20]
+        assert not (grading.review or grading.absent)
+    for changed, cause in ((rows[:1], "no attempt"), ([r[::-1] for r in rows], "by its points")):
+        with pytest.raises(InputError, match=cause):
+            mark_folder(tmp_path, write_csv(path, changed))
 
 
 def test_a_quiz_without_labels_is_refused(tmp_path):

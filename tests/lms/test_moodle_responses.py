@@ -171,6 +171,42 @@ def test_a_column_of_the_teachers_own_may_follow_the_report(quiz):
     assert [sheet.points for sheet in mark_folder(quiz.folder, path).students] == [20]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda rows: [*rows, ["Overall average", *[""] * 6, "5.00"]],
+        lambda rows: [*rows, ["Total", *["-"] * 6, "10.00", *["-"] * 6]],
+        lambda rows: [*rows, ["Mean of the class", *[""] * 6, "5.00"]],
+        lambda rows: [["```csv"], *rows, ["```"]],
+        lambda rows: [row[::-1] for row in rows],
+        lambda rows: [row[8:] + row[:8] for row in rows],
+        lambda rows: [row[:8] + row[10::3] + row[9::3] + row[8::3] for row in rows],
+        lambda rows: [[*row[:3], "Phone 1" if row is rows[0] else "", *row[3:]] for row in rows],
+    ],
+)
+def test_further_rows_and_moved_columns_change_nothing(quiz, change):
+    going = ["In progress", "2 May  4:02 PM", "-", "-", "-"]
+    path = quiz.report(
+        ("Total", [quiz.cells(1, 1, {"1a": "77"}), quiz.cells(2)]),
+        ("half", [quiz.cells(1), [quiz.cells(2)[0], "-", "-"]], going),
+        ("Summe", [["-"] * 3] * 2, ["-"] * 5),
+        web=False,
+    )
+    plain = mark_folder(quiz.folder, path)
+    changed = mark_folder(quiz.folder, write_csv(path, change(saved_rows(path))))
+    assert list(map(outcome, changed.students)) == list(map(outcome, plain.students))
+    assert [sheet.student for sheet in changed.absent] == ["Summe@example.org"]
+    assert [item.cause for item in changed.review] == [item.cause for item in plain.review]
+    assert (len(changed.students), changed.notes) == (2, [])
+
+
+@pytest.mark.parametrize(("rows", "cause"), [(1, "has no finished attempt"), (0, "is empty")])
+def test_a_report_without_rows_is_said_to_be_so(quiz, rows, cause):
+    path = quiz.report(("kos", [quiz.cells(1), quiz.cells(2)]), web=False)
+    with pytest.raises(InputError, match=cause):
+        mark_folder(quiz.folder, write_csv(path, saved_rows(path)[:rows]))
+
+
 def test_a_label_of_0_1_0_with_the_sheets_own_code_is_still_marked(quiz):
     cells = [quiz.cells(1), quiz.cells(2)]
     for question in cells:

@@ -7,6 +7,7 @@ Canvas's points, and is empty for a student who drew another variant.
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from examgen.errors import InputError
 from examgen.lms.attempts import Attempt, Attempts
@@ -25,7 +26,7 @@ _QUESTION = re.compile(r"([0-9]+):\s").match
 _POINTS = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?").fullmatch
 _ASKED = re.compile(rf"{LABEL.pattern}\s\(((?:\s?[0-9]+[a-z]+)+)(?:\se([0-9]))?\)").search
 _QUOTED_OPTION = re.compile(r"(?:^|(?<!\\),)\s*\(([A-Z])\)").findall
-_BEFORE_QUESTIONS = 3
+_OTHER_COLUMNS = 3
 """At least the section, its id and the time."""
 
 
@@ -44,7 +45,7 @@ def read_student_analysis(table: Table, key: Key) -> Intake | None:
     if header is None:
         return None
     columns = _question_columns(header.cells)
-    lead = [title.casefold() for title in header.cells[: min(columns)]]
+    lead = [title.casefold() for title in header.cells]
     ours = [
         Question(id, column, asked[0], asked[1].split(), int(asked[2] or 0))
         for column, id in columns.items()
@@ -62,11 +63,18 @@ def read_student_analysis(table: Table, key: Key) -> Intake | None:
             f'{table.place(header)}: this Student Analysis has no columns "id" and "section". '
             "Switch Canvas to English, and generate it again for a quiz that is not anonymous."
         )
+    if moved := [
+        q.id for q in ours if not header.cell(q.column + 1)[:1].isdigit() or q.column + 1 in columns
+    ]:
+        raise InputError(
+            f"{table.place(header)}: question {moved[0]} of this Student Analysis is not followed "
+            "by its points. Download the report again, and leave its columns as they are."
+        )
+    if not (rows := [row for row in rows if _is_a_students(row, lead.index("id"), ours)]):
+        raise InputError(f"{table.name}: this Student Analysis has no attempt.")
     attempts = Attempts(table.name, key, "Student Analysis")
     draws = [
-        (row, [q for q in ours if row.cell(q.column) or row.cell(q.column + 1)])
-        for row in rows
-        if not is_footer(row)
+        (row, [q for q in ours if row.cell(q.column) or row.cell(q.column + 1)]) for row in rows
     ]
     most = max((len(drawn) for _, drawn in draws), default=0)
     # Canvas lists the latest attempt first, and of one student's rows the last is marked.
@@ -84,12 +92,18 @@ def read_student_analysis(table: Table, key: Key) -> Intake | None:
 
 def _question_columns(titles: list[str]) -> dict[int, str]:
     """Each question's id, by the column of its answers."""
-    return {
+    columns = {
         column: match[1]
-        for column, title in enumerate(titles[:-1])
-        if column >= _BEFORE_QUESTIONS and (match := _QUESTION(title))
-        if _ASKED(title) or _POINTS(titles[column + 1])
+        for column, (title, following) in enumerate(pairwise([*titles, ""]))
+        if (match := _QUESTION(title)) and (_ASKED(title) or _POINTS(following))
     }
+    return columns if len(titles) - 2 * len(columns) >= _OTHER_COLUMNS else {}
+
+
+def _is_a_students(row: Row, id_column: int, questions: list[Question]) -> bool:
+    """Not a total, a note or the like."""
+    is_filled = row.cell(id_column) or any(row.cell(q.column) for q in questions)
+    return bool(is_filled) and not is_footer(row)
 
 
 def _student(titles: list[str], row: Row, place: str) -> Student:

@@ -15,14 +15,16 @@ from examgen.lms.attempts import Attempt, Attempts
 from examgen.lms.labels import LABEL, option_label
 from examgen.store.intake import Intake, ReviewItem, ScriptRow
 from examgen.store.key import Key, KeyPart, KeyRule
-from examgen.tables.columns import find_people
+from examgen.tables.columns import find_people, is_footer
 from examgen.tables.reader import Row, Table
 
 _NUMBERED = re.compile(r"(\D{1,40}?)\s*(\d{1,4})").fullmatch
 _FIRST_PART = re.compile(r"([^\d:;]{1,20})1(\s?:)").match
 _MARK_OUT_OF = re.compile(r"\D{1,20}\d+ ?/\d+[.,]\d+").fullmatch
-_NOTHING = {"", "-", "'-"}
-_BEFORE_QUESTIONS = 5
+_GRADE = re.compile(r"\D{1,40}/ ?\d+(?:[.,]\d+)?").fullmatch
+_DASHES = {"-", "'-"}
+_NOTHING = {"", *_DASHES}
+_OTHER_COLUMNS = 5
 """At least a name, the status, two dates and the duration."""
 _WHERE = 'In the quiz, open Results > Responses, under "Show the" tick "%s", and download it again.'
 _AS_HTML = 'Download the report as "HTML table", which keeps every answer whole.'
@@ -44,12 +46,13 @@ def read_responses(table: Table, key: Key) -> Intake | None:
         _refuse_grades_report(table)
         return None
     columns = _numbered_columns(header.cells)
-    first = min(min(group) for group in columns.values())
-    cells = [row.cell(column) for row in rows for group in columns.values() for column in group]
-    untouched = set(cells) <= _NOTHING and {row.cell(first - 1) for row in rows} == {"-"}
+    asked = {column for group in columns.values() for column in group}
+    rows = [row for row in rows if _is_a_students(row, asked)]
+    cells = [row.cell(column) for row in rows for column in asked]
+    untouched = set(cells) <= _NOTHING and any(map(_GRADE, header.cells))
     if not (untouched or any(_FIRST_PART(cell) or LABEL.search(cell) for cell in cells)):
         return None
-    people = find_people(header.cells[:first])
+    people = find_people(header.cells)
     if people is None:
         raise InputError(
             f"{table.place(header)}: no column of this Responses report is known to name the "
@@ -58,6 +61,7 @@ def read_responses(table: Table, key: Key) -> Intake | None:
     if untouched:
         raise InputError(f"{table.name}: this Responses report has no finished attempt.")
     slots, foreign = _slots(table, header, rows, columns)
+    progress = set(range(len(header.cells))) - asked - set(people.columns.values())
     attempts = Attempts(table.name, key, "Responses report")
     for row in rows:
         student = people.student(row, table.place(row))
@@ -68,12 +72,20 @@ def read_responses(table: Table, key: Key) -> Intake | None:
         for slot in slots:
             _read_response(attempts, attempt, key, slot, row, whole=table.is_web_page)
         # Until an attempt is submitted, its end, its duration and its grade are dashes.
-        unfinished = {row.cell(first - 1), row.cell(first - 2)} <= {"-", "'-"}
+        unfinished = sum(row.cell(column) in _DASHES for column in progress) >= 2
         attempts.add(row.number, student, attempt, finished=not unfinished)
     intake = attempts.finish(len(slots), list(map(str, foreign)))
     if not table.is_web_page:
         _doubt_typed_answers(table.name, intake.rows)
     return intake
+
+
+def _is_a_students(row: Row, asked: set[int]) -> bool:
+    """Not a total, a note or the like. Moodle fills an absent student's row with dashes."""
+    if any(LABEL.search(row.cell(column)) for column in asked):
+        return True
+    is_filled = any(map(row.cell, asked)) or not _DASHES.isdisjoint(row.cells)
+    return is_filled and not is_footer(row)
 
 
 def _doubt_typed_answers(file: str, rows: list[ScriptRow]) -> None:
@@ -103,22 +115,18 @@ def _doubt_typed_answers(file: str, rows: list[ScriptRow]) -> None:
 
 
 def _numbered_columns(titles: list[str]) -> dict[int, list[int]]:
-    """The columns such as "Question 2" and "Response 2" near the header's end, by number."""
+    """The columns such as "Question 2" and "Response 2", by number, wherever they stand."""
     columns: dict[int, list[int]] = {}
-    for column in reversed(range(len(titles))):
-        if match := _NUMBERED(titles[column]):
-            if "/" in match[1]:  # "Grade/10"
-                break
-            columns.setdefault(int(match[2]), []).insert(0, column)
-        elif titles[column] and columns:
-            break
-    led = all(group[0] >= _BEFORE_QUESTIONS for group in columns.values())
-    return dict(sorted(columns.items())) if led else {}
+    for column, title in enumerate(titles):
+        if (match := _NUMBERED(title)) and "/" not in match[1]:  # not "Grade/10"
+            columns.setdefault(int(match[2]), []).append(column)
+    others = len(titles) - sum(map(len, columns.values()))
+    return dict(sorted(columns.items())) if others >= _OTHER_COLUMNS else {}
 
 
 def _refuse_grades_report(table: Table) -> None:
     titles = table.rows[0].cells
-    if len(titles) > _BEFORE_QUESTIONS and _MARK_OUT_OF(titles[-1]) and "/" in titles[-2]:
+    if len(titles) > _OTHER_COLUMNS and _MARK_OUT_OF(titles[-1]) and "/" in titles[-2]:
         raise InputError(
             f"{table.name}: this is Moodle's Grades report, which holds no answers. "
             + _WHERE % "question text"
@@ -130,12 +138,13 @@ def _slots(
 ) -> tuple[list[Slot], list[int]]:
     """The questions that examgen exported, and the numbers of the others."""
     ours = {
-        number: group
+        number: column
         for number, group in columns.items()
-        if any(LABEL.search(row.cell(group[0])) for row in rows)
+        for column in reversed(group)
+        if any(LABEL.search(row.cell(column)) for row in rows)
     }
     if not ours:
-        if any(_FIRST_PART(row.cell(group[0])) for group in columns.values() for row in rows):
+        if any(_FIRST_PART(row.cell(c)) for g in columns.values() for c in g for row in rows):
             raise InputError(
                 f"{table.name}: this Responses report lacks the question text, which names each "
                 f"student's variant. {_WHERE % 'question text'}"
@@ -144,15 +153,25 @@ def _slots(
             f"{table.name}: no question in this Responses report starts with a variant's code. "
             "Only questions from `examgen export` can be marked."
         )
-    for group in ours.values():
-        # "Right answer 1" has a word more than "Response 1", and must never be marked instead.
-        if len(group) == 1 or (len(group) == 2 and len(header.cells[group[1]].split()) > 2):
-            raise InputError(
-                f"{table.name}: this Responses report lacks the students' answers. "
-                + _WHERE % "response"
-            )
-    slots = [Slot(number, group[0], group[1]) for number, group in ours.items()]
-    return slots, [number for number in columns if number not in ours]
+    slots = [
+        Slot(number, question, _response_column(table, header, columns[number], question))
+        for number, question in ours.items()
+    ]
+    return slots, [n for n, group in columns.items() if n not in ours and len(group) > 1]
+
+
+def _response_column(table: Table, header: Row, group: list[int], question: int) -> int:
+    """The title "Right answer 1" has a word more than "Response 1". It must never be marked."""
+    words = {column: len(header.cells[column].split()) for column in group if column != question}
+    if not words or (len(words) == 1 and min(words.values()) > 2):
+        raise InputError(
+            f"{table.name}: this Responses report lacks the students' answers. "
+            + _WHERE % "response"
+        )
+    # Failing that, Moodle's own order decides, also over a column such as "Phone 1".
+    return min(
+        words, key=lambda column: (abs(column - question) > 2, words[column], column < question)
+    )
 
 
 def _read_response(
