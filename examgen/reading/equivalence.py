@@ -9,7 +9,7 @@ import numpy as np
 
 from examgen.reading.formulas import parse_with
 from examgen.reading.intervals import Interval, effort
-from examgen.reading.probes import beside_thresholds, grow_alike
+from examgen.reading.probes import beside_thresholds, grow_alike, misses_a_piece
 from examgen.reading.samples import REGIONS, Samples, Scope, samples_of, scope_of
 from examgen.worksheet.expr import ZERO, Expr, arguments
 
@@ -103,6 +103,8 @@ def agree(key: Samples, answer: Samples) -> bool:
         if same >= enough:
             break
     if any(_compare(*pair) is _Finding.DIFFERENT for pair in beside_thresholds(key, answer)):
+        return False
+    if misses_a_piece(key, answer, range(point + 1)):
         return False
     # Where a neuron is dead or saturated everything is 0, which alone proves nothing.
     return same + zeros >= MIN_AGREEMENTS and (same > 0 or only_zeros)

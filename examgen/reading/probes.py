@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice, pairwise, product
+from itertools import combinations, islice, pairwise, product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ from examgen.worksheet.expr import ONE, ZERO, Expr, Num, Op, Ref
 _Change: TypeAlias = dict[str, float]
 
 _MOST_THRESHOLDS, _MOST_COMBINED, _POINTS, _HALVINGS = 6, 64, (1, 7), 24
+_MIDDLE_SIZE = 3
 _POWERS = [1.1 * 8.0**n for n in range(-5, 6)]
 _NEAR, _FAR = 30, 240  # a logarithm grows by 3 bits between 2^30 and 2^240
 _SPEEDS, _MOST_GROWING, _MOST_DIRECTIONS = (0, 1, 2, 4), 6, 256
@@ -47,8 +48,43 @@ def beside_thresholds(key: Samples, answer: Samples) -> Iterator[tuple[Any, Any]
                 yield from np.broadcast(x, y) if key.shape or answer.shape else [(x, y)]
 
 
+def misses_a_piece(key: Samples, answer: Samples, points: range) -> bool:
+    """Whether the answer has no value on one whole side of a jump, a corner or a size.
+
+    So ln x is not ln |x|, nor x₁ + x₂ + x₃ + x₄ a sum of n entries, while ln a + ln b is ln ab.
+    """
+    valued = [p for p in points if key.at(p) is not None and p not in answer.too_costly]
+    shared = [p for p in valued if answer.at(p) is not None]
+    if shared == valued:
+        return False
+
+    def sides(gap: Expr, among: list[int]) -> set[bool]:
+        found: set[bool] = set()
+        for point in among:
+            with suppress(UndefinedError):
+                found.add(key.moved(gap, point, {}).is_positive)
+            if len(found) == 2:
+                break
+        return found
+
+    jumps, corners = _jumps_and_corners(key)
+    names = {size for each in key.free_letters(key.tree) for size in each.size_names}
+    sizes = [Ref(name, name) for name in sorted(names)]
+    gaps = [*dict.fromkeys(jumps + corners)][:_MOST_THRESHOLDS]
+    gaps += [size - _MIDDLE_SIZE for size in sizes]
+    gaps += [abs(one - other) for one, other in combinations(sizes, 2)]
+    return any(len(sides(gap, shared)) < len(sides(gap, valued)) for gap in gaps)
+
+
 def _gaps(samples: Samples, arrays: bool) -> Iterator[Expr]:
-    """What is 0 at a jump or a corner. Seeded points find the corners that have no constant."""
+    """Seeded points find the corners that have no constant."""
+    jumps, corners = _jumps_and_corners(samples)
+    gaps = [*(filter(_has_constant, jumps) if arrays else jumps), *filter(_has_constant, corners)]
+    return (gap for gap in dict.fromkeys(gaps) if not isinstance(gap, Ref))
+
+
+def _jumps_and_corners(samples: Samples) -> tuple[list[Expr], list[Expr]]:
+    """What is 0 at each."""
     jumps, corners = list[Expr](), list[Expr]()
     for node in (node for tree in samples.trees for node in tree.nodes()):
         match node:
@@ -58,10 +94,11 @@ def _gaps(samples: Samples, arrays: bool) -> Iterator[Expr]:
                 jumps.append(left - right)
             case Op("abs" | "relu", (gap,)):
                 corners.append(gap)
+            case Op("floor" | "ceil", (inner,)):  # no seeded N tells ⌈N/128⌉ from 1
+                corners.append(inner - 2)
             case Op("max" | "min", args):
                 corners += (left - right for left, right in pairwise(args))
-    gaps = [*(filter(_has_constant, jumps) if arrays else jumps), *filter(_has_constant, corners)]
-    return (gap for gap in dict.fromkeys(gaps) if not isinstance(gap, Ref))
+    return jumps, corners
 
 
 def _has_constant(gap: Expr) -> bool:

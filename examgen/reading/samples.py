@@ -1,6 +1,6 @@
 """The seeded points at which formulas are compared, and the values of defined names there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
@@ -12,11 +12,11 @@ from examgen.errors import InputError
 from examgen.reading.array_values import Evaluator
 from examgen.reading.forms import as_steps
 from examgen.reading.formulas import parse_with
-from examgen.reading.intervals import Interval, UndefinedError, evaluate, exactly
+from examgen.reading.intervals import Interval, TooLargeError, UndefinedError, evaluate, exactly
 from examgen.reading.letters import WHOLE, Letter, Shape, declared
 from examgen.reading.names import vocabulary
 from examgen.reading.shapes import Fitted, Fitter, MisfitError
-from examgen.worksheet.expr import Expr, Op
+from examgen.worksheet.expr import ZERO, Expr, Op, exchanged
 from examgen.worksheet.operations import OPERATIONS
 
 # Points take these in turn: the largest size of a value, and the chance that it is negative.
@@ -155,8 +155,33 @@ class Scope:
                 continue
             with suppress(UndefinedError):
                 value = Evaluator(BUDGET).value if self.words.general else evaluate
-                values[name] = value(self.definitions[name], values)
+                values[name] = self.by_cases(value, self.definitions[name], values)
         return values
+
+    def by_cases(self, value: Callable[..., Any], formula: Expr, values: dict[str, Any]) -> Any:
+        """A case that does not hold needs no value: `sqrt(z) if z > 0 else 0` is 0 at −1."""
+
+        def fails(factor: Expr) -> bool:
+            with suppress(UndefinedError):
+                is_test = any(getattr(node, "op", "") == "step" for node in factor.nodes())
+                return is_test and value(factor, values).as_whole(1) == 0
+            return False
+
+        def is_unused(node: Expr) -> bool:
+            with suppress(MisfitError):
+                if isinstance(node, Op) and node.op == "mul" and not fitter.fit(node).shape:
+                    return any(map(fails, node.args))
+            return False
+
+        try:
+            return value(formula, values)
+        except TooLargeError:
+            raise
+        except UndefinedError:
+            fitter = Fitter(self.words.letters)
+            if not (unused := dict.fromkeys(filter(is_unused, formula.nodes()), ZERO)):
+                raise
+            return value(exchanged(formula, unused), values)
 
     def _drawn(self, letter: Letter, point: int) -> Any:
         if letter.name in self.sizes:
@@ -168,12 +193,13 @@ class Scope:
         return _number(letter.kind, letter.name, point)
 
     def _size(self, size: str, point: int) -> int:
-        """Small. Any two sizes differ at one of every three points."""
+        """Small. Of any two sizes, each is the larger at one of every six points."""
         if "+" in size:
             return sum(self._size(term, point) for term in size.split("+"))
         if size.isdigit():
             return int(size)
-        plain = 2 + (self.sizes.index(size) // (1, 3, 9)[point % 3] + point // 2) % 3
+        digit = (self.sizes.index(size) // (1, 3, 9)[point % 3] + point + point // 6) % 3
+        plain = 2 + digit if point % 6 < 3 else 4 - digit
         return {"odd": 2 * plain - 1, "even": 2 * plain - 2}.get(
             self.words.letters[size].kind, plain
         )
@@ -188,6 +214,8 @@ class Samples:
         self.shape: Shape = formula.shape
         self._names = scope.needs(self.tree)
         self._values: dict[int, Any] = {}
+        self.too_costly: set[int] = set()
+        """The points at which it may have a value that was not worked out."""
         used = (scope.definitions[name] for name in self._names if name in scope.definitions)
         self.trees, self.letters = (self.tree, *used), scope.words.letters
         ops = {n.op for each in self.trees for n in each.nodes() if isinstance(n, Op)}
@@ -228,9 +256,12 @@ class Samples:
         if point not in self._values:
             value = self._evaluator.value if self._evaluator else evaluate
             try:
-                self._values[point] = value(self.tree, self._scope.values(self._names, point))
-            except UndefinedError:
+                values = self._scope.values(self._names, point)
+                self._values[point] = self._scope.by_cases(value, self.tree, values)
+            except UndefinedError as error:
                 self._values[point] = None
+                if isinstance(error, TooLargeError):
+                    self.too_costly.add(point)
         return self._values[point]
 
 
