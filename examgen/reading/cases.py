@@ -6,7 +6,7 @@ from examgen.language import _
 from examgen.reading.forms import split_outside_brackets
 from examgen.reading.unreadable import UnreadableAnswerError
 
-_WHEN, _ELSE = "⟜", "⁝"
+WHEN, ELSE = "⟜", "⁝"
 _ENVIRONMENT = re.compile(r"\\begin ?\{cases\}(.*)\\end ?\{cases\}", re.DOTALL)
 _IF = re.compile(r"(?:[,;] ?| )(?:if|for|when|falls|wenn|für|če|если|при) ")
 _RELATION = re.compile("[<>≤≥=≠]").search
@@ -30,7 +30,7 @@ def with_case_signs(text: str) -> str:
             for value, _sign, test in pairs
         )
         text = f"{text[: cases.start()]}({'; '.join(said)}){text[cases.end() :]}"
-    return _OTHERWISE.sub(f" {_ELSE} ", _IF.sub(f" {_WHEN} ", text))
+    return _OTHERWISE.sub(f" {ELSE} ", _IF.sub(f" {WHEN} ", text))
 
 
 def with_logic_signs(text: str) -> str:
@@ -47,17 +47,17 @@ def _has_word(test: str) -> bool:
 
 def as_sum(text: str, times: str) -> str:
     """`a if c else b`, or `a if c, b if d, e otherwise`. The first case that holds counts."""
-    while _WHEN in text:
-        start, end = _enclosing(text, text.index(_WHEN), text.index(_WHEN))
-        inside = _decimals(text[start:end].strip().rstrip(".").removesuffix(_ELSE))
-        pieces = split_outside_brackets(inside, f",;{_ELSE}")
-        cases = [split_outside_brackets(piece, _WHEN) for piece in pieces]
+    while WHEN in text:
+        start, end = _enclosing(text, text.index(WHEN), text.index(WHEN))
+        inside = _decimals(text[start:end].strip().rstrip(".").removesuffix(ELSE))
+        pieces = split_outside_brackets(inside, f",;{ELSE}")
+        cases = [split_outside_brackets(piece, WHEN) for piece in pieces]
         formula = cases.pop()[0] if len(cases[-1]) == 1 else "0"
         if len(pieces) < 2 or not all(len(case) == 2 and _RELATION(case[1]) for case in cases):
             raise UnreadableAnswerError(_("The formula ends too early."))
         for value, test in reversed(cases):
             formula = f"({value}){times}({test})+(1-({test})){times}({formula})"
-        if formula.count(_WHEN) >= inside.count(_WHEN):  # a case within a condition
+        if formula.count(WHEN) >= inside.count(WHEN):  # a case within a condition
             raise UnreadableAnswerError(_("The formula is too long or too deeply nested."))
         text = f"{text[:start]}{formula}{text[end:]}"
     return text

@@ -7,6 +7,7 @@ from examgen.language import _
 from examgen.reading.unreadable import UnreadableAnswerError
 
 _SIGNS = {"-": "‐‑‒–—−", "*": "×·⋅∙•∗", "/": "÷⁄∕", "'": "’‘′ʼ", "^": "ˆ", "|": "∣", "Δ": "∆"}
+_SIGNS |= {"ε": "ɛ", "≤": "⩽", "≥": "⩾"}
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2061\u2062\ufeff"
 _PLAIN = str.maketrans(
     {variant: sign for sign, variants in _SIGNS.items() for variant in variants}
@@ -27,7 +28,7 @@ def plain_characters(text: str) -> str:
     if not text.isascii():
         if re.search(rf"\d\s*{_FRACTION}", text):
             raise UnreadableAnswerError(_("Write a mixed number as a decimal or as one fraction."))
-        text = re.sub(_FRACTION, r"(\g<0>)", text)
+        text = re.sub(_FRACTION, r"(\g<0>)", text.replace("´", "'"))
         text = re.sub(_SUPERSCRIPTS, r"^(\g<0>)", text)
         text = re.sub(_SUBSCRIPTS, r"_{\g<0>}", text)
         text = unicodedata.normalize("NFKC", text).translate(_PLAIN)

@@ -1,16 +1,19 @@
 """Whether two formulas are the same function, judged at seeded points with 80 digits."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
+from examgen.reading.ambiguity import IN_FORMULAS, IN_SETS, other_meanings
 from examgen.reading.formulas import parse_with
 from examgen.reading.intervals import Interval, effort
 from examgen.reading.probes import beside_thresholds, grow_alike, misses_a_piece
 from examgen.reading.samples import REGIONS, Samples, Scope, samples_of, scope_of
+from examgen.reading.unreadable import UnreadableAnswerError
 from examgen.worksheet.expr import ZERO, Expr, arguments
 
 # Smooth formulas that differ do so almost everywhere. Piecewise ones may differ on one piece.
@@ -36,10 +39,23 @@ def equivalent(
 
     `definitions` gives names their formulas, over the variables and earlier definitions.
     A variable may be declared, as in `W: m x n` or `k: whole`. Without `variables`, every
-    name in the texts is one. Raises `UnreadableError` for a text that is not a formula.
-    Where a missing bracket allows two readings, either will do. `: also F` lets `b` be F too.
+    name in the texts is one. Raises `UnreadableError` for a text that is not a formula,
+    and for a `b` such as `x/2a` that would agree only if it were read against the rules.
+    `tanh s y` has two readings, of which either will do. `: also F` lets `b` be F too.
     """
-    return _equivalent(a, b, scope_of(tuple(variables), tuple((definitions or {}).items())))
+    scope = scope_of(tuple(variables), tuple((definitions or {}).items()))
+    if _equivalent(a, b, scope):
+        return True
+    for meant, error in other_meanings(b, *IN_SETS if "set" in scope.words.rules else IN_FORMULAS):
+        if _would_do(a, meant, scope):
+            raise error
+    return False
+
+
+def _would_do(a: str, b: str, scope: Scope) -> bool:
+    with suppress(UnreadableAnswerError):
+        return _equivalent(a, b, scope)
+    return False
 
 
 @lru_cache(maxsize=8192)

@@ -11,6 +11,10 @@ _BEFORE_A_SHAPE = re.compile(
     r"^[^=∈:]*(?:[=∈:]|\\in(?![a-z]))|(?:ℝ|\\mathbb ?\{R\}|\bR) ?\^|torch\.Size|\$"
 )
 _NAMED = re.compile(r"^ ?[^\W\d][\w{}^*]* ?=")
+_INTERVAL = re.compile(
+    r"^([^∈]+?)(?:∈|\\in(?![a-z])| in ) ?([(\[])([^;]+?)(?:;|,(?!.*;))(.+)([)\]])$"
+)
+_PLUS_MINUS = re.compile(r"±|\\pm(?![a-z])|\+/?-")
 _BIG_O = re.compile(r"(?:\\mathcal ?\{?O\}?|𝒪|\\?Theta|[OΘО])(?= ?(?:\\left)?[(\[])")
 
 
@@ -19,7 +23,7 @@ def in_usual_form(text: str, vocabulary: Vocabulary) -> str:
     if "order" in vocabulary.rules and not vocabulary.knows("O"):
         return _BIG_O.sub("", text)
     if "condition" in vocabulary.rules:
-        return re.sub(r" (?:and|und|in|и) |&&?", " ∧ ", text)
+        return re.sub(r"(?i),? (?:and|und|in|и) |&&?", " ∧ ", _INTERVAL.sub(_between, text))
     if "set" in vocabulary.rules:
         return _members(text)
     if "shape" not in vocabulary.rules:
@@ -36,15 +40,28 @@ def in_usual_form(text: str, vocabulary: Vocabulary) -> str:
     return f"shape({'; '.join(size for size in sizes if size.strip())})"
 
 
+def _between(found: re.Match[str]) -> str:
+    """`x ∈ (a, b]` as `a < x ≤ b`."""
+    name, opening, low, high, closing = found.groups()
+    tests = ((low, "<≤"[opening == "["], name), (name, "<≤"[closing == "]"], high))
+    return " ∧ ".join(t for t in map(" ".join, tests) if not re.search("∞|inf", t))
+
+
 def _members(text: str) -> str:
     """With semicolons between them. Where there is one already, a comma is a decimal mark."""
     text = re.sub(r"\\?(?:left|right)?\\([{}])", r"\1", text).strip("$ ")
-    text = re.sub(r"^[^=∈{<>]*[=∈] ?(?=\{)", "", text)
+    text = re.sub(r"^[^=∈{<>]*(?:[=∈]|\\in) ?(?=\{)", "", text)
     if text[:1] in ("(", "[", "{") and len(_outside_brackets(text)) == 1:
         text = text[1:-1]
-    text = re.sub(r",? (?:and|or|und|oder|in|ali|и|или) ", ";" if ";" in text else ",", text)
+    text = re.sub(r",? (?:and|or|und|oder|in|ali|и|или|∨) ", ";" if ";" in text else ",", text)
     members = split_outside_brackets(text, ";" if ";" in text else ",")
-    return "; ".join(_NAMED.sub("", member) for member in members)
+    # With two ± in a member, it is not clear which signs go together.
+    signed = (
+        _PLUS_MINUS.sub(sign, member) if len(_PLUS_MINUS.findall(member)) == 1 else member
+        for member in members
+        for sign in ("+-" if _PLUS_MINUS.search(member) else "+")
+    )
+    return "; ".join(_NAMED.sub("", member) for member in signed)
 
 
 def _outside_brackets(text: str) -> list[int]:
@@ -62,12 +79,14 @@ def split_outside_brackets(text: str, signs: str) -> list[str]:
 
 
 def as_steps(formula: Expr) -> Expr:
-    """An inequality, or several joined by `and`, as 1 where it holds and else 0."""
+    """An inequality, or several joined by `and` and `or`, as 1 where it holds and else 0."""
     match formula:
         case Op("set", members):
             return Op("stack", tuple(map(as_steps, members)))
         case Op("and", tests):
             return Op("mul", tuple(map(as_steps, tests)))
+        case Op("or", ways):
+            return Op("max", tuple(map(as_steps, ways)))
         case Op("gt", (large, small)) | Op("lt", (small, large)):
             gap = large if small == ZERO else Op("add", (large, Op("neg", (small,))))
             return Op("step", (gap,))

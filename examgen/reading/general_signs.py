@@ -17,9 +17,9 @@ _EARLY = (
     (r"\^?ᵀ|\\(?:top|intercal)(?![a-z])", "⊤"),
     (r"\^(?:\{ ?([(\[][\w+-]+[)\]]) ?[T⊤] ?\}|(\[[\w+-]+\])T)", r"^{\1\2}^T"),  # W^{[l]T}
     (r"(?:\\left|\\right)? ?(?:\\\||\\[lr]?Vert|\|\||∥)", "‖"),
-    (r"\\(?:mathbf|boldsymbol|bm|vec|mathbb|mathsf) ?\{([^{}]*)\}", r"\1"),
+    (r"(?:⟨|\\langle)([^⟨⟩,]+),([^⟨⟩,]+?)(?:⟩|\\rangle)", r" dot(\1; \2)"),
+    (r"(^|[-+*/(=] ?)<([^<>,=]+),([^<>,=]+)>", r"\1 dot(\2; \3)"),
     (r"\\prod(?![a-z])", "∏"),
-    (r"\b(?:np|numpy|torch)\.(?:linalg\.)?", ""),
     (r", ?keepdims? ?= ?[Tt]rue", ""),
     (r"[,;] ?(?:axis|dim) ?= ?", "; "),
 )
@@ -28,7 +28,12 @@ _HEAD = re.compile(
     r"(?P<sign>∑|Σ|[Ss]um|∏|Π|[Pp]rod) ?_ ?(?:"
     r"[{(] ?(?P<indices>[a-z](?: ?,? ?[a-z])?) ?(?:=(?P<low>[^{}()]+?)"
     r"(?:(?:\.{2,3}|:)(?P<high>[^{}()]+))?)?[})]"
-    rf"|(?P<index>[a-z])(?:=(?P<start>[0-9]+))?)(?: ?\^ ?(?P<top>{_LIMIT}))?"
+    rf"|(?P<index>ij\b|[a-z])(?:=(?P<start>[0-9]+))?)(?: ?\^ ?(?P<top>{_LIMIT}))?"
+)
+
+_LIMITS_LAST = re.compile(  # sum(x_i, i = 1..n)
+    r"(sum|prod)\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))+?)"
+    r"[,;] ?([a-z]) ?=([\w +-]+)(?:\.{2,3}|:)([\w +-]+)\)"
 )
 
 
@@ -50,7 +55,7 @@ def with_heads(text: str, vocabulary: Vocabulary) -> str:
         indices = re.findall("[a-z]", match["indices"] or match["index"])
         return "".join(f" {sign}{index}{{{low}}}{{{high}}} " for index in indices)
 
-    return _HEAD.sub(head, text)
+    return _HEAD.sub(head, _LIMITS_LAST.sub(r"(\1_{\3=\4}^{\5} (\2))", text))
 
 
 def late_signs(text: str, vocabulary: Vocabulary) -> str:
@@ -65,12 +70,27 @@ def late_signs(text: str, vocabulary: Vocabulary) -> str:
         text = re.sub(rf"\^ ?(?:[{marks}]|\{{ ?[{marks}] ?\}}{bracketed})|\.T", "⊤", text)
     arrays = tuple(name[-1] for name, each in vocabulary.letters.items() if each.shape)
 
+    def identity(match: re.Match[str]) -> str:
+        sizes = {size for each in vocabulary.letters.values() for size in each.size_names}
+        return f" eye({size})" if (size := match[1] or match[2]) in sizes else "I"
+
     def subscript(match: re.Match[str]) -> str:
         """x[i], if only indices stand in the brackets."""
         is_entry = match[1] in arrays and indices >= set(re.findall("[a-zA-Z]", match[2]))
         return f"{match[1]}_{{{match[2].replace(' ', '')}}}" if is_entry else match[0]
 
+    def called(match: re.Match[str]) -> str:
+        """x(i), which nobody writes for i times x."""
+        is_entry = vocabulary.array(match[1]) and indices >= set(re.findall("[a-z]", match[2]))
+        is_name = vocabulary.knows(match[0])
+        return (
+            f"{match[1]}_{{{match[2].replace(' ', '')}}}" if is_entry and not is_name else match[0]
+        )
+
+    for array in arrays:
+        text = re.sub(rf"(?<={re.escape(array)})\[(\w)\]\[(\w)\]", r"[\1,\2]", text)
     text = re.sub(r"(\w)\[([a-zA-Z0-9+\-, ]+)\]", subscript, text)
+    text = re.sub(r"([^\W\d_]+)\(([a-z](?:, ?[a-z])?)\)", called, text)
     if not any("I" in name for name in vocabulary.letters):
-        text = re.sub(r"I_[a-zA-Z]\b", "I", text)
+        text = re.sub(r"I_(?:([a-zA-Z])\b|\{([a-zA-Z]) ?\* ?\2\})", identity, text)
     return re.sub(r"‖_(?:2|F)", "‖", text).replace("‖_1", "⫴")

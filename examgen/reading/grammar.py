@@ -1,7 +1,7 @@
 """The grammar of formulas, read by recursive descent in one pass.
 
 members  = test, { ",", test }
-condition = test, { ("∧" | ","), test }
+condition = test, { ("∧" | "," | "∨"), test }
 test     = sum, { ("<" | ">" | "≤" | "≥"), sum }
 sum      = signed entrywise, { ("+" | "-"), entrywise }
 entrywise = product, { "⊙", product }
@@ -85,6 +85,16 @@ def _is_test(expr: Expr) -> bool:
     return isinstance(expr, Op) and expr.op in RELATIONS.values()
 
 
+def _is_truth(expr: Expr) -> bool:
+    """A test in brackets has become steps."""
+    return _is_test(expr) or any(getattr(node, "op", "") == "step" for node in expr.nodes())
+
+
+def _is_mixed_number(whole: Expr, part: Expr) -> bool:
+    numbers = [whole, *arguments(part, "div")]
+    return len(numbers) == 3 and all(isinstance(n, Num) and n.value % 1 == 0 for n in numbers)
+
+
 def _leaf(token: Token) -> Expr:
     if token.kind == "variable":
         return Ref(token.text, name_tex(token.text))
@@ -94,6 +104,18 @@ def _leaf(token: Token) -> Expr:
     if not exponent:
         return Num(Fraction(digits))
     return Op("mul", (Num(Fraction(digits)), Op("pow", (as_expr(10), as_expr(int(exponent))))))
+
+
+def _with_option(function: str, operands: tuple[Expr, ...]) -> tuple[str, tuple[Expr, ...]]:
+    """The number in norm(x, 1) or softmax(X, axis=-1) is no further entry."""
+    if len(operands) != 2 or operands[1].refs() or not operands[0].refs():
+        return function, (_joined("stack", [*operands]),)
+    known = {("norm", 1): "norm1", ("norm", 2): "norm"}
+    known |= {("softmax", 1): "softmax", ("softmax", -1): "softmax"}
+    for (name, number), meant in known.items():
+        if name == function and operands[1] in (as_expr(number), Op("neg", (as_expr(-number),))):
+            return meant, operands[:1]
+    raise misplaced(",")
 
 
 class _Parser:
@@ -168,12 +190,15 @@ class _Parser:
             ways += [[]] * (sign.kind == "∨")
 
     def condition(self) -> Expr:
-        tests = [*arguments(self.comparison(), "and")]
-        while _is_test(tests[-1]) and self.take("∧", ","):
-            tests += arguments(self.comparison(), "and")
-            if not _is_test(tests[-1]):
+        ways = [[*arguments(self.comparison(), "and")]]
+        if len(arguments(ways[0][0], "stack")) > 1:  # (0, 2) does not say of what
+            raise misplaced(",")
+        while _is_truth(ways[-1][-1]) and (sign := self.take("∧", ",", "∨")):
+            ways += [[]] * (sign.kind == "∨")
+            ways[-1] += arguments(self.comparison(), "and")
+            if not _is_truth(ways[-1][-1]):
                 raise UnreadableAnswerError(_("The formula ends too early."))
-        return _joined("and", tests)
+        return _joined("or", [_joined("and", way) for way in ways])
 
     def members(self) -> Expr:
         members = [self.comparison()]
@@ -201,9 +226,14 @@ class _Parser:
                 self.descend()
                 factors = [Op(_PRODUCTS[sign.kind], (_joined("mul", factors), self.signed_power()))]
             elif self.factor_follows():
+                is_frac = self.next == "frac"
                 factors.append(self.power())
                 if _is_call(*factors[-2:]):
                     raise misplaced(",")
+                if _is_mixed_number(*factors[-2:]) and is_frac:
+                    raise UnreadableAnswerError(
+                        _("Write a mixed number as a decimal or as one fraction.")
+                    )
             else:
                 self.depth = depth
                 return _joined("mul", factors)
@@ -213,7 +243,12 @@ class _Parser:
         divisor = self.signed_power()
         sizes = {size for letter in self.words.letters.values() for size in letter.size_names}
         is_size = isinstance(divisor, Ref) and divisor.name in sizes  # as in `1/n X^T y`
-        if not (isinstance(divisor, Num) or is_size) and self.factor_follows():
+        kind, text = self.tokens[self.at]
+        is_matrix = kind == "variable" and len(self.words.letters.get(text, Letter("")).sizes) > 1
+        is_sum = kind in ("sum_over", "prod_over") or (kind, text) == ("function", "total")
+        # Nobody divides by a matrix, and `1/(2N) Σ …` is a mean.
+        is_clear = is_matrix or (is_sum and self.tokens[self.at - 1].kind == ")")
+        if not (isinstance(divisor, Num) or is_size or is_clear) and self.factor_follows():
             raise UnreadableAnswerError(_("Use brackets or * to show where the denominator ends."))
         return divisor
 
@@ -269,6 +304,8 @@ class _Parser:
             return Op("abs", self.enclosed())
         if self.next == "‖":
             inside = self.enclosed()
+            if self.next == "number":  # ‖w‖2 has lost a ^ or a _
+                raise misplaced(self.tokens[self.at].text)
             return Op("norm1" if self.tokens[self.at - 1].kind == "⫴" else "norm", inside)
         if self.take("…"):
             return Op("end", ())
@@ -334,9 +371,13 @@ class _Parser:
             has_index = any(token.kind in ("index", "_") for token in self.tokens[self.at :])
             is_call = self.next == "(" and not (is_sign and (has_index or self.wide))
             operands = self.enclosed(several=True) if is_call else (self.entrywise(),)
+        elif function in ("norm", "softmax") and self.next == "(":
+            function, operands = _with_option(function, self.enclosed(several=True))
         else:
             operands = (self.argument(name),)
-        node = Op(function, operands)
+        # Unlike a raised dot, dot(…) never works entry by entry.
+        is_dot = function == "dot" and "no dot" not in self.words.rules
+        node = Op("matmul" if is_dot else function, operands)
         if function == "total" and (unbound := [i for i in _unbound(node) if i not in self.bound]):
             node = Op("sum_over", (unbound[0], ONE, Op("end", ()), operands[0]))
         elif is_sign and (own := self.only_index(operands[0])) is not None:

@@ -129,7 +129,11 @@ def spellings(name: str) -> set[str]:
     if len(subscripts) == 1 and joined.isdigit():
         endings.add("_".join(joined))
     links = ("_", "") if joined[:1].isdigit() else ("_",)
-    return {stem + link + ending for stem in stems for link in links for ending in endings}
+    words = {stem + link + ending for stem in stems for link in links for ending in endings}
+    if accented:  # `\hat{y_1}`
+        bare = spellings("_".join([accented[1], *subscripts]))
+        words |= {word + link + accented[2] for word in bare for link in ("", "_")}
+    return words
 
 
 ANSWER_FORMS = ("shape", "order", "condition", "set")

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from examgen.language import _
+from examgen.reading.ambiguity import IN_NUMBERS, THOUSANDS, other_meanings
 from examgen.reading.characters import plain_characters, undecorated
 from examgen.reading.unreadable import UnreadableAnswerError, check_length
 
@@ -27,10 +28,10 @@ _ANOTHER_ANSWER = re.compile(r";|,(?![0-9])|^ ?-?[0-9.,]+ [^\W\d][\w ]*$").searc
 _FULL_STOP = re.compile(r"(?<=[^.,;])(?: ?(?:\.{2,4}|\\l?dots)|[.,;])$")
 _PERCENT = re.compile(r"(.+?) ?\\?%").fullmatch
 _WORKING = re.compile(r"[^\W\d_]|[√^*(]|[0-9.] ?[-+]").search
-# A cut-off exponent, ±, a number with another in brackets, and a fraction with no clear end.
+# A cut-off exponent, ±, a number with another in brackets, a fraction with no clear end, and 0·25.
 _DOUBTFUL = re.compile(
     r"[0-9] ?[eE][-+]?$|[-+] ?[-+]|^-?[0-9.,]+ ?\([-0-9.,/ ]+\)$"
-    r"|^-?[0-9.,]+/[0-9.,]+ ?[*xх] ?10\^"
+    r"|^-?[0-9.,]+/[0-9.,]+ ?[*xх] ?10\^|^-?0\*[0-9]+$"
 ).search
 _BRACKETED = re.compile(r"([-+]?) ?\(((?:[^()]|\([^()]*\))*)\)").fullmatch
 
@@ -97,7 +98,10 @@ def _side(text: str, count: bool) -> Written:
             raise
         from examgen.reading.formulas import closed_form
 
-        return Written(closed_form(text), None)
+        value = closed_form(text)
+        for _meant, error in other_meanings(text, *IN_NUMBERS, *[THOUSANDS] * count):
+            raise error from None
+        return Written(value, None)
     if "/" in text:
         return Written(value, None)
     digits = undecorated(text).strip("+-() ")

@@ -128,6 +128,8 @@ class Fitter:
                 return Fitted(Op("div", (ONE, only.expr)), ())
             case "softmax", [only] if only.shape:
                 return Fitted(same, only.shape)
+            case "softmax", [Fitted(Op("entry", (array, index)), ())]:  # as lecture notes have it
+                return self.fit(Op("entry", (Op(op, (array,)), index)))
             case (("stack" | "shape"), _) if all(part.shape[1:] in ((), ("1",)) for part in parts):
                 sizes = ((*part.shape, "1")[0] for part in parts)
                 return Fitted(same, as_shape(joined_size(*sizes), "1"))

@@ -3,6 +3,7 @@
 import re
 
 from examgen.language import _
+from examgen.reading.cases import ELSE, WHEN
 from examgen.reading.names import FUNCTIONS, Vocabulary
 from examgen.reading.unreadable import UnreadableAnswerError
 
@@ -37,11 +38,11 @@ def written_out(text: str, vocabulary: Vocabulary) -> str:
 
 
 def _end_of_term(text: str, start: int, called: bool) -> int:
-    """A sum sign reaches to the next + or −, and `sum(…)` to its bracket."""
+    """A sum sign reaches to the next +, − or `if`, and `sum(…)` to its bracket."""
     depth, last = 0, "*"
     for at in range(start, len(text)):
         depth += (text[at] in "([{") - (text[at] in ")]}")
-        if depth < 0 or (not depth and text[at] in "+-=" and last not in "*/^"):
+        if depth < 0 or (not depth and text[at] in f"+-={WHEN}{ELSE}" and last not in "*/^"):
             return at
         if called and not depth:
             return at + 1

@@ -19,34 +19,41 @@ MAX_LENGTH = 1000
 MAX_TOKENS = 400
 BRACKETS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉"}
 
+_FONTS = "mathrm|mathit|mathcal|mathbf|mathbb|mathsf|boldsymbol|bm|vec"
 _COMMANDS = (
     GREEK_LETTER
     | {word: f" {word}" for word in FUNCTIONS if word not in GREEK_LETTER}
     | dict.fromkeys(("frac", "dfrac", "tfrac"), " frac ")
     | dict.fromkeys(("cdot", "times", "ast"), "*")
     | dict.fromkeys(("left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr"), " ")
+    | dict.fromkeys(("bigg", "Bigg", "biggl", "biggr", "Biggl", "Biggr"), " ")
+    | dict.fromkeys(("rm", "bf", *_FONTS.split("|")), "")
     | dict.fromkeys(("quad", "qquad", "displaystyle", ",", ";", ":", "!", " "), " ")
     | {"div": "/", "vert": "|", "lvert": " abs(", "rvert": ")", "partial": "∂"}
     | {"lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "binom": " binom", "det": " det"}
     | {"sum": "∑", "limits": "", "nolimits": "", "in": "∈", "nabla": "∇", "land": "∧", "wedge": "∧"}
-    | {"lor": "∨", "vee": "∨"}
+    | {"lor": "∨", "vee": "∨", "lt": "<", "gt": ">", "leqslant": "≤", "geqslant": "≥"}
     | {"{": "(", "}": ")", "(": " ", ")": " ", "[": " ", "]": " ", "_": "_"}
 )
+_SIDE = r"(?:[^()\[\]{}^]|[_^](?:\[\w+\]|\(\w+\)|\{[\w\[\]()]+\}))*"
 _LATEX = (
-    (r"\\(?:operatorname|mathrm|mathit|mathcal|textrm|text) ?\{([^{}]*)\}", r"\1"),
+    (rf"(\\[A-Za-z]+)(?=\\(?:{_FONTS}|text))", r"\1 "),  # or \eta\mathbf{x} becomes \etax
+    (rf"\\(?:{_FONTS}|operatorname|textrm|text)(?: ?\{{([^{{}}]*)\}}| )", r"\1"),
+    (r"\^(?:\\prime|\{\\prime\})", "'"),
+    (r"\b(?:np|numpy|torch|math)\.(?:linalg\.)?", ""),
     (r"\\(?:wide)?(hat|bar|tilde) ?(?:\{ ?(\\?\w+) ?\}|(\w))", r" \2\3{}\1"),
     ("ŷ", "yhat"),
     (r"\\left ?\|", " abs("),
     (r"\\right ?\|", ")"),
     (r"(\\[dt]?frac) ?([0-9]) ?([0-9])", r"\1{\2}{\3}"),
     (r"\{,\}", ","),
-    (r"\$", " "),
+    (r"\$|^`|`$|(?<=\S)~", " "),
     (r"<=|\\leq?(?![a-z])", "≤"),
     (r">=|\\geq?(?![a-z])", "≥"),
     (r"!=|\\neq?(?![a-z])", "≠"),
     ("==", "="),
     (r"[←⟵≔]|\\(?:(?:long)?leftarrow|gets|coloneqq)(?![a-z])", ":="),
-    (r"(?<![\w.^])[1I](?: ?_)? ?(?=[(\[{][^()\[\]{}^]*[<>≤≥=≠])", ""),  # 1[z > 0]
+    (rf"(?<![\w.^])(?<![0-9],|\^-)[1I](?: ?_)? ?(?=[(\[{{]{_SIDE}[<>≤≥=≠])", ""),  # 1[z > 0]
     (r"\*\*", "^"),
 )
 _SUBSCRIPT = re.compile(r" ?_ ?(?:\{([\w ,;]+)\}|\(([\w ,;]+)\))")
@@ -57,14 +64,18 @@ _PARTIAL = re.compile(
 _INDEX = re.compile(r"(?P<letter>[a-zA-Z])(?P<shift>[-+][0-9](?=[,}]))?|(?P<digit>[0-9])")
 _UNIT = re.compile(r"e_\{?([a-z0-9])")
 _KRONECKER = re.compile(r"(?:δ|delta|I)_(?=([a-z])_?([a-z]))")
-_POWER_BEFORE_SUBSCRIPT = re.compile(r"(\^(?:[0-9]+|\{[0-9]+\}))((?:_[0-9]+)+)")
+_POWER_BEFORE_SUBSCRIPT = re.compile(r"(\^(?:[0-9]+|\{[0-9]+\}))((?:_[0-9]+)+|_[a-zF]\b)")
 _LAYER = re.compile(
     r"(?P<letters>[^\W\d_]{1,30})(?P<before>_?[0-9][0-9_]*|_[0-9a-z_]{1,5})? ?\^"
     rf"(?:\{{[(\[<](?P<a>{LAYER})[)\]>]\}}|\(\((?P<b>{LAYER})\)\)|[(\[<](?P<c>{LAYER})[)\]>]"
     r"|\{(?P<d>[a-zA-Z](?:[-+][0-9])?)\}|(?P<e>[a-zA-Z]))"
 )
-# A name or a derivative, such as `Δw31`, `f'(s)` or `-∂E/∂w`.
-_LEFT_SIDE = re.compile(r"(?:- ?(?=[^=]*(?:/|frac)))?(?![0-9])[\w ∂'(){}\[\],/^]+(?::?=|<- )")
+# A name or a derivative, such as `Δw31`, `f'(s)`, `w_{t+1}`, `w*` or `-∂E/∂w`.
+_LEFT_SIDE = re.compile(
+    r"(?:- ?(?=[^=]*(?:/|frac)))?(?![0-9])"
+    r"(?:[\w ∂∇'(){}\[\],/^]|\+(?=1[)}\]])|(?<! )\*(?=\}? ?=))+(?::?=|<- )"
+)
+_FULL_STOP = re.compile(r"(?<![.\\])(?<!\\right)[.,;] *$")
 _NUMBER = re.compile("[0-9]+")
 _SHOWN = {DOT: "·", "⊛": ".^", "⫴": "‖", "⊤": "^T"}
 _DIGITS = r"(?:[0-9]+,[0-9]++(?!\.)|[0-9]+\.?[0-9]*|\.[0-9]+)"
@@ -75,7 +86,8 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
     text = _plain_formula(text, vocabulary)
     # Beside a variable E, `2E-3` is 2·E - 3.
     markers = "|".join(letter for letter in "eE" if letter not in vocabulary.variables) or "(?!)"
-    number = re.compile(rf"{_DIGITS}(?:(?:{markers})([-+]?[0-9]+))?")
+    markers = "(?!e[0-9])" * ("e" in vocabulary.stems) + f"(?:{markers})"  # `2e1` beside e₁
+    number = re.compile(rf"{_DIGITS}(?:{markers}([-+]?[0-9]+))?")
     signs = "+-*/^()[]{}⌊⌋⌈⌉|,;<>≤≥∧∨" + f"@⊙⊗⊛⊤'{DOT}‖⫴!…=≠" * vocabulary.general
     bound = set(re.findall("[⅀⨅]([a-z])", text))
     tokens: list[Token] = []
@@ -94,6 +106,8 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
             token, at = Token("number", digits[0].lower()), digits.end()
         elif text.startswith("//", at):
             token, at = Token("//", "//"), at + 2
+        elif sign == "'" and not _may_be_array(tokens, vocabulary):  # y' is a derivative
+            raise misplaced(sign)
         elif sign in signs:
             token, at = Token({";": ",", "'": "⊤"}.get(sign, sign), _SHOWN.get(sign, sign)), at + 1
         elif vocabulary.general and sign in "⅀⨅" and text[at + 1 : at + 2] in bound:
@@ -126,6 +140,14 @@ def _word_at(text: str, at: int, bound: set[str], vocabulary: Vocabulary) -> tup
         if text[at] not in bound:
             raise
         return Token("variable", vocabulary.index_name(text[at])), at + 1
+
+
+def _may_be_array(tokens: list[Token], vocabulary: Vocabulary) -> bool:
+    kind, name = tokens[-1] if tokens else ("", "")
+    letters = (
+        each for each in vocabulary.letters.values() if kind != "variable" or each.name == name
+    )
+    return any(letter.shape for letter in letters)
 
 
 def _axes(tokens: list[Token], vocabulary: Vocabulary, is_below: bool) -> int:
@@ -180,7 +202,7 @@ def too_complex() -> UnreadableAnswerError:
 
 def _plain_formula(text: str, vocabulary: Vocabulary) -> str:
     """Without LaTeX or a left side, with Greek as letters and subscripts as `w_10_2`."""
-    text = with_case_signs(text)
+    text = with_case_signs(_FULL_STOP.sub("", text) or text)
     if vocabulary.general:
         text = with_names(_plain_symbol(in_usual_form(text, vocabulary)), vocabulary, _plain_symbol)
         text = with_multiples(with_heads(text, vocabulary), vocabulary)
@@ -191,7 +213,9 @@ def _plain_formula(text: str, vocabulary: Vocabulary) -> str:
     text = _LAYER.sub(lambda name: _with_layer(name, vocabulary), text)
     text = re.sub(r"(?<=[^\W\d_]) ?\( ?([\w^\[\]]+) ?\)", r"(\1)", text)  # for names such as f(s_3)
     text = text if vocabulary.general else written_out(text, vocabulary)
-    text = as_sum(with_logic_signs(_right_side(text)), "⊙" if vocabulary.general else "*")
+    is_test = "<-" in text and not vocabulary.rules.isdisjoint(("condition", "set"))  # w <- 1
+    text = text if is_test else _right_side(text)
+    text = as_sum(with_logic_signs(text), "⊙" if vocabulary.general else "*")
     if any("/" in name for name in vocabulary.variables):
         text = _PARTIAL.sub(lambda slope: f"d{slope[1].strip()}/d{slope[2].strip()} ", text)
         text = re.sub(r" ?/ ?d", "/d", re.sub("∂ ?", "d", text))
