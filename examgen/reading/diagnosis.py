@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import islice, product, starmap
 from typing import NamedTuple
 
 from examgen.language import Text, _
 from examgen.reading.array_values import Evaluator
-from examgen.reading.equivalence import agree
+from examgen.reading.equivalence import agree, same_members
 from examgen.reading.formulas import parse_with
+from examgen.reading.rounded import rounded_number
 from examgen.reading.samples import BUDGET, Samples, Scope, samples_of, scope_of
 from examgen.reading.shapes import OPEN, Fitter, MisfitError, shown_shape
+from examgen.reading.unreadable import UnreadableAnswerError
 from examgen.worksheet.expr import Expr, Op, Ref, arguments
 
 _MOST_CHANGES = 40
@@ -28,8 +30,32 @@ class Fault(NamedTuple):
 def diagnosis(
     key: str, answer: str, variables: Sequence[str], definitions: Mapping[str, str]
 ) -> Fault | None:
-    """For an answer that can be read and is not the key."""
-    return _diagnosis(key, answer, scope_of(tuple(variables), tuple(definitions.items())))
+    """For an answer that can be read and is not the key.
+
+    Raises `UnreadableError` if only rounding is wrong with it, which is for a teacher to judge.
+    """
+    scope = scope_of(tuple(variables), tuple(definitions.items()))
+    if number := _rounded(key, answer, scope):
+        raise UnreadableAnswerError(
+            _("If %(number)s is rounded, write it exactly, as in 1/3 or sqrt(2).", number=number)
+        )
+    return _diagnosis(key, answer, scope)
+
+
+@lru_cache(maxsize=2048)
+def _rounded(key: str, answer: str, scope: Scope) -> str | None:
+    numbers: list[str] = []
+
+    def is_rounded(exact: Samples, typed: Samples) -> bool:
+        if number := rounded_number(exact, typed, answer):
+            numbers.append(number)
+        return bool(number)
+
+    if "set" in scope.words.rules:
+        found = same_members(key, answer, scope, lambda x, y: agree(x, y) or is_rounded(x, y))
+    else:
+        found = any(starmap(is_rounded, product(samples_of(key, scope), samples_of(answer, scope))))
+    return numbers[0] if found and numbers else None
 
 
 @lru_cache(maxsize=2048)

@@ -1,14 +1,16 @@
 """Whether two formulas are the same function, judged at seeded points with 80 digits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
-from examgen.reading.ambiguity import IN_FORMULAS, IN_SETS, other_meanings
+from examgen.reading.ambiguity import habits_of, other_meanings
+from examgen.reading.cases import case_missing
 from examgen.reading.formulas import parse_with
 from examgen.reading.intervals import Interval, effort
 from examgen.reading.probes import beside_thresholds, grow_alike, misses_a_piece
@@ -40,16 +42,29 @@ def equivalent(
     `definitions` gives names their formulas, over the variables and earlier definitions.
     A variable may be declared, as in `W: m x n` or `k: whole`. Without `variables`, every
     name in the texts is one. Raises `UnreadableError` for a text that is not a formula,
-    and for a `b` such as `x/2a` that would agree only if it were read against the rules.
+    and for a `b` such as `x/2a` that would agree only if it were read against the rules,
+    or if a case that it leaves out were 0.
     `tanh s y` has two readings, of which either will do. `: also F` lets `b` be F too.
     """
     scope = scope_of(tuple(variables), tuple((definitions or {}).items()))
     if _equivalent(a, b, scope):
+        if a != b and _lacks_a_case(b, scope):
+            raise case_missing()
         return True
-    for meant, error in other_meanings(b, *IN_SETS if "set" in scope.words.rules else IN_FORMULAS):
+    for meant, error in other_meanings(b, *habits_of(scope.words)):
         if _would_do(a, meant, scope):
             raise error
     return False
+
+
+@lru_cache(maxsize=8192)
+def _lacks_a_case(text: str, scope: Scope) -> bool:
+    """`1 if z > 0, 0 if z < -1` must not pass for a step because its gap is read as 0."""
+    plain, filled = (parse_with(text, scope.words, False, rest) for rest in "07")
+    if plain == filled:
+        return False
+    x, y = scope.samples(plain), scope.samples(filled)
+    return bool(x and y and not agree(x, y))
 
 
 def _would_do(a: str, b: str, scope: Scope) -> bool:
@@ -62,13 +77,13 @@ def _would_do(a: str, b: str, scope: Scope) -> bool:
 def _equivalent(a: str, b: str, scope: Scope) -> bool:
     others = sorted(rule[5:] for rule in scope.words.rules if rule.startswith("also "))
     if "set" in scope.words.rules:
-        return any(_same_members(key, b, scope) for key in (a, *others))
+        return any(same_members(key, b, scope, agree) for key in (a, *others))
     keys = [each for text in (a, *others) for each in samples_of(text, scope)]
     pairs = product(keys, samples_of(b, scope))
     return any(agree(key, answer) for key, answer in pairs)
 
 
-def _same_members(a: str, b: str, scope: Scope) -> bool:
+def same_members(a: str, b: str, scope: Scope, alike: Callable[[Samples, Samples], bool]) -> bool:
     """In any order. A member that is a number may be rounded as the sheet allows."""
     keys, answers = (arguments(parse_with(text, scope.words), "set") for text in (a, b))
     places = [int(rule[9:]) for rule in scope.words.rules if rule.startswith("decimals ")]
@@ -78,12 +93,11 @@ def _same_members(a: str, b: str, scope: Scope) -> bool:
         if not (x and y):
             return False
         if places and not (key.refs() or answer.refs()) and None not in (x.at(0), y.at(0)):
-            return (
-                not x.shape
-                and not y.shape
-                and abs((x.at(0) - y.at(0)).rounded(20)) < 10.0 ** -places[0]
-            )
-        return agree(x, y)
+            if x.shape or y.shape:
+                return False
+            if abs((x.at(0) - y.at(0)).rounded(20)) < Fraction(1, 10 ** places[0]):
+                return True
+        return alike(x, y)
 
     return all(any(same(key, answer) for key in keys) for answer in answers) and all(
         any(same(key, answer) for answer in answers) for key in keys

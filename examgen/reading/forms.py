@@ -10,10 +10,9 @@ RELATIONS = {"<": "lt", ">": "gt", "≤": "le", "≥": "ge"}
 _BEFORE_A_SHAPE = re.compile(
     r"^[^=∈:]*(?:[=∈:]|\\in(?![a-z]))|(?:ℝ|\\mathbb ?\{R\}|\bR) ?\^|torch\.Size|\$"
 )
-_NAMED = re.compile(r"^ ?[^\W\d][\w{}^*]* ?=")
-_INTERVAL = re.compile(
-    r"^([^∈]+?)(?:∈|\\in(?![a-z])| in ) ?([(\[])([^;]+?)(?:;|,(?!.*;))(.+)([)\]])$"
-)
+_NAMED = re.compile(r"^ ?[^\W\d](?:[\w{}^*]|(?<=[0-9])[,/](?=[0-9]))* ?=")
+_MEMBER = re.compile(r"^([^∈<>≤≥]+?)(?:∈|\\in(?![a-z])| in ) ?([(\[\]].*)")
+_INTERVAL = re.compile(r"([(\[\]])([^;]+?)(?:;|,(?!.*;))([^<>≤≥]+)([)\[\]])")
 _PLUS_MINUS = re.compile(r"±|\\pm(?![a-z])|\+/?-")
 _BIG_O = re.compile(r"(?:\\mathcal ?\{?O\}?|𝒪|\\?Theta|[OΘО])(?= ?(?:\\left)?[(\[])")
 
@@ -23,35 +22,43 @@ def in_usual_form(text: str, vocabulary: Vocabulary) -> str:
     if "order" in vocabulary.rules and not vocabulary.knows("O"):
         return _BIG_O.sub("", text)
     if "condition" in vocabulary.rules:
-        return re.sub(r"(?i),? (?:and|und|in|и) |&&?", " ∧ ", _INTERVAL.sub(_between, text))
+        return re.sub(r"(?i),? (?:and|und|in|и) |&&?", " ∧ ", _MEMBER.sub(_within, text))
     if "set" in vocabulary.rules:
         return _members(text)
     if "shape" not in vocabulary.rules:
         return text
-    text = re.sub(r"×|\\times(?![a-z])| by ", ";", _BEFORE_A_SHAPE.sub("", text)).strip()
+    text = re.sub(r"×|\\times(?![a-z])| by ", "×", _BEFORE_A_SHAPE.sub("", text)).strip()
     if not vocabulary.knows("x") or vocabulary.array("x"):
         names = sorted({"max", "exp", *vocabulary.variables} - {"x"}, key=len, reverse=True)
         kept = "|".join(re.escape(name) for name in names if "x" in name.lower())
-        text = re.sub(rf"({kept})|[xXх]", lambda found: found[1] or ";", text)
+        text = re.sub(rf"({kept})|[xXх]", lambda found: found[1] or "×", text)
     while text[:1] in ("(", "[", "{") and len(_outside_brackets(text)) == 1:
         text = text[1:-1].strip()
     sizes = split_outside_brackets(text, ",;")
-    sizes = sizes if len(sizes) > 1 else split_outside_brackets(text, "*·")
-    return f"shape({'; '.join(size for size in sizes if size.strip())})"
+    for signs in ("×", "*·"):  # in (B, H × W) and B × H*W, the later sign multiplies
+        sizes = sizes if len(sizes) > 1 else split_outside_brackets(text, signs)
+    return f"shape({'; '.join(size for size in sizes if size.strip())})".replace("×", "*")
 
 
-def _between(found: re.Match[str]) -> str:
-    """`x ∈ (a, b]` as `a < x ≤ b`."""
-    name, opening, low, high, closing = found.groups()
+def _within(found: re.Match[str]) -> str:
+    pieces = re.split(r"∪|\\cup| [Uu] ", found[2])
+    intervals = [each for piece in pieces if (each := _INTERVAL.fullmatch(piece.strip()))]
+    if len(intervals) < len(pieces):
+        return found[0]
+    return " ∨ ".join(_between(found[1], *each.groups()) for each in intervals)
+
+
+def _between(name: str, opening: str, low: str, high: str, closing: str) -> str:
+    """`x ∈ (a, b]` and `x ∈ ]a, b]` as `a < x ≤ b`."""
     tests = ((low, "<≤"[opening == "["], name), (name, "<≤"[closing == "]"], high))
-    return " ∧ ".join(t for t in map(" ".join, tests) if not re.search("∞|inf", t))
+    return " ∧ ".join(t for t in map(" ".join, tests) if not re.search("∞|inf", t)) or "0 < 1"
 
 
 def _members(text: str) -> str:
     """With semicolons between them. Where there is one already, a comma is a decimal mark."""
     text = re.sub(r"\\?(?:left|right)?\\([{}])", r"\1", text).strip("$ ")
     text = re.sub(r"^[^=∈{<>]*(?:[=∈]|\\in) ?(?=\{)", "", text)
-    if text[:1] in ("(", "[", "{") and len(_outside_brackets(text)) == 1:
+    if text[:1] + text[-1:] in ("()", "[]", "{}") and len(_outside_brackets(text)) == 1:
         text = text[1:-1]
     text = re.sub(r",? (?:and|or|und|oder|in|ali|и|или|∨) ", ";" if ";" in text else ",", text)
     members = split_outside_brackets(text, ";" if ";" in text else ",")

@@ -8,6 +8,7 @@ from functools import lru_cache
 from examgen.language import _
 from examgen.reading.forms import as_steps
 from examgen.reading.grammar import parse_tokens
+from examgen.reading.indices import check_indices
 from examgen.reading.intervals import TooLargeError, UndefinedError, effort, evaluate
 from examgen.reading.names import Vocabulary, vocabulary
 from examgen.reading.numbers import not_a_number, out_of_range
@@ -41,11 +42,13 @@ def formula_latex(formula: Expr) -> str:
 
 
 @lru_cache(maxsize=2048)
-def parse_with(text: str, words: Vocabulary, wide: bool = False) -> Expr:
-    tree = parse_tokens(tokenize(text, words), words, wide=wide)
+def parse_with(text: str, words: Vocabulary, wide: bool = False, rest: str = "0") -> Expr:
+    """`rest` is the value where none of its cases holds."""
+    tree = parse_tokens(tokenize(text, words, rest), words, wide=wide)
     if effort(tree) > MAX_EFFORT:
         raise too_complex()
     _check_powers(tree, 0)
+    check_indices(tree)
     if not _check_constants(valued := as_steps(tree)):
         _check_size(valued)
     return tree

@@ -2,6 +2,7 @@
 
 import re
 
+from examgen.reading.letters import SIZES
 from examgen.reading.names import GREEK_NAME, Vocabulary
 from examgen.reading.symbols import with_indices_below
 
@@ -58,6 +59,12 @@ def with_heads(text: str, vocabulary: Vocabulary) -> str:
     return _HEAD.sub(head, _LIMITS_LAST.sub(r"(\1_{\3=\4}^{\5} (\2))", text))
 
 
+def _only_counts(vocabulary: Vocabulary) -> bool:
+    """Among these, an x is a times sign and not a mistaken name."""
+    letters = vocabulary.letters.values()
+    return all(each.kind in SIZES and "x" not in each.name.lower() for each in letters)
+
+
 def late_signs(text: str, vocabulary: Vocabulary) -> str:
     """Those that could be taken for part of a name, so that names must be settled first."""
     indices = {name for name, each in vocabulary.letters.items() if each.kind == "index"}
@@ -68,6 +75,9 @@ def late_signs(text: str, vocabulary: Vocabulary) -> str:
         bracketed = "" if vocabulary.knows("T") else r"|\(T\)"
         text = re.sub(r"\^ ?(?:- ?[T⊤]|[{(] ?- ?[T⊤] ?[})])", "^(-1)⊤", text)
         text = re.sub(rf"\^ ?(?:[{marks}]|\{{ ?[{marks}] ?\}}{bracketed})|\.T", "⊤", text)
+        text = text if vocabulary.knows("o") else text.replace(" o ", " ⊙ ")
+    elif _only_counts(vocabulary) and "shape" not in vocabulary.rules:
+        text = re.sub(r"(?<=[\w)] )x(?= [\w(])|(?<=[0-9])x(?=[\w(])", "*", text)
     arrays = tuple(name[-1] for name, each in vocabulary.letters.items() if each.shape)
 
     def identity(match: re.Match[str]) -> str:

@@ -36,6 +36,7 @@ _PRODUCTS = {"@": "matmul", DOT: "dot", "⊗": "outer"}
 _OF_ENTRIES = {"max": "greatest", "min": "least"}
 _ROUNDED = {"⌊": "floor", "⌈": "ceil"}
 _BANNED = {"entry": "_", "sum_over": "∑", "prod_over": "∏"}
+_EXPONENTIALS = (("constant", "e"), ("function", "exp"))
 _E = Op("e", ())
 
 
@@ -193,6 +194,8 @@ class _Parser:
         ways = [[*arguments(self.comparison(), "and")]]
         if len(arguments(ways[0][0], "stack")) > 1:  # (0, 2) does not say of what
             raise misplaced(",")
+        if self.next == "end" and not _is_truth(ways[0][0]):  # a bound without its direction
+            raise UnreadableAnswerError(_("Write an inequality, such as x < 2."))
         while _is_truth(ways[-1][-1]) and (sign := self.take("∧", ",", "∨")):
             ways += [[]] * (sign.kind == "∨")
             ways[-1] += arguments(self.comparison(), "and")
@@ -246,8 +249,9 @@ class _Parser:
         kind, text = self.tokens[self.at]
         is_matrix = kind == "variable" and len(self.words.letters.get(text, Letter("")).sizes) > 1
         is_sum = kind in ("sum_over", "prod_over") or (kind, text) == ("function", "total")
-        # Nobody divides by a matrix, and `1/(2N) Σ …` is a mean.
-        is_clear = is_matrix or (is_sum and self.tokens[self.at - 1].kind == ")")
+        is_scaled = is_sum or kind == "‖" or (kind, text) in _EXPONENTIALS
+        # Nobody divides by a matrix, and the 1/(2N) before a sum, a norm or exp is a factor.
+        is_clear = is_matrix or (is_scaled and self.tokens[self.at - 1].kind == ")")
         if not (isinstance(divisor, Num) or is_size or is_clear) and self.factor_follows():
             raise UnreadableAnswerError(_("Use brackets or * to show where the denominator ends."))
         return divisor

@@ -243,7 +243,9 @@ class Vocabulary:
         if self._open_ended and word in ("th", "ch", "sh", "tg"):
             return following.lstrip().startswith(("(", "{", "^"))
         # `log2x` is log(2x), and a lone `H` or `σ` may be a variable.
-        if word.lower() in ("log2", "log10") or (self._open_ended and word in ("H", "σ", "sigma")):
+        if word.lower() in ("log2", "log10"):
+            return bool(re.match(r" ?[({]| [^\W\d]", following))
+        if self._open_ended and word in ("H", "σ", "sigma"):
             return following.lstrip().startswith(("(", "{"))
         return not (word[-1].isdigit() and following[:1].isdigit())
 

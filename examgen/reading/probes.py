@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from examgen.reading.intervals import UndefinedError, exactly
+from examgen.reading.intervals import Interval, UndefinedError, exactly
 from examgen.reading.letters import WHOLE, Letter
 from examgen.reading.samples import Samples
 from examgen.worksheet.expr import ONE, ZERO, Expr, Num, Op, Ref
@@ -22,7 +22,17 @@ _SPEEDS, _MOST_GROWING, _MOST_DIRECTIONS = (0, 1, 2, 4), 6, 256
 
 
 def beside_thresholds(key: Samples, answer: Samples) -> Iterator[tuple[Any, Any]]:
-    """The values of both around each place where one jumps or bends.
+    """The values of both around each place where one jumps or bends."""
+    for point, values in changes_beside_thresholds(key, answer):
+        with suppress(UndefinedError):
+            x, y = (key.changed(each.tree, point, values) for each in (key, answer))
+            yield from np.broadcast(x, y) if key.shape or answer.shape else [(x, y)]
+
+
+def changes_beside_thresholds(
+    key: Samples, answer: Samples
+) -> Iterator[tuple[int, dict[str, Interval]]]:
+    """Seeded points, each with the letters that move it to a jump or a bend.
 
     A whole letter lands on the place too. Any other stays beside it, so either side may own a tie.
     """
@@ -42,10 +52,7 @@ def beside_thresholds(key: Samples, answer: Samples) -> Iterator[tuple[Any, Any]
             together = islice(product(*wholes.values()), _MOST_COMBINED)
             changes += [dict(sorted(i for each in some for i in each.items())) for some in together]
         for change in changes:
-            values = {name: exactly(x) for name, x in change.items()}
-            with suppress(UndefinedError):
-                x, y = (key.changed(each.tree, point, values) for each in (key, answer))
-                yield from np.broadcast(x, y) if key.shape or answer.shape else [(x, y)]
+            yield point, {name: exactly(x) for name, x in change.items()}
 
 
 def misses_a_piece(key: Samples, answer: Samples, points: range) -> bool:

@@ -77,7 +77,15 @@ class Fitter:
         return self._known[expr]
 
     def _fit(self, node: Op) -> Fitted:
-        op, parts = node.op, [*map(self.fit, node.args)]
+        op = node.op
+        try:
+            parts = [*map(self.fit, node.args)]
+        except MisfitError:
+            if op not in ("matmul", "dot") or getattr(node.args[0], "op", "") not in ("mul", "dot"):
+                raise
+            # In `a * W @ x`, a may fit only the whole product.
+            *before, last = arguments(node.args[0], getattr(node.args[0], "op", ""))
+            return self.fit(Op("mul", (*before, Op(op, (last, *node.args[1:])))))
         same = Op(op, tuple(part.expr for part in parts))
         if any(len(part.shape) == 3 for part in parts[op == "entry" :]):
             raise _misfit(*parts)
@@ -282,6 +290,8 @@ def _entrywise(op: str, parts: Sequence[Fitted]) -> Fitted:
     """A number is spread over an array, and a row or a column over a matrix."""
     shapes = [part.shape for part in parts if part.shape]
     shape = min(shapes, key=lambda each: (OPEN in each, "1" in each), default=())
+    if any(part.shape == (OPEN, OPEN) for part in parts) and shape[0] == "1":  # I − 1 yᵀ
+        shape = (shape[1], shape[1])
     spread = []
     for part in parts:
         if OPEN in part.shape:

@@ -3,7 +3,8 @@
 import re
 
 from examgen.language import _
-from examgen.reading.cases import as_sum, with_case_signs, with_logic_signs
+from examgen.reading.calls import without_calls
+from examgen.reading.cases import as_sum, in_usual_order, with_case_signs, with_logic_signs
 from examgen.reading.characters import CYRILLIC_AS_LATIN, plain_characters, undecorated
 from examgen.reading.forms import in_usual_form
 from examgen.reading.general_signs import DOT, early_signs, late_signs, with_heads
@@ -48,7 +49,7 @@ _LATEX = (
     (r"(\\[dt]?frac) ?([0-9]) ?([0-9])", r"\1{\2}{\3}"),
     (r"\{,\}", ","),
     (r"\$|^`|`$|(?<=\S)~", " "),
-    (r"<=|\\leq?(?![a-z])", "≤"),
+    (r"<=|=<|\\leq?(?![a-z])", "≤"),
     (r">=|\\geq?(?![a-z])", "≥"),
     (r"!=|\\neq?(?![a-z])", "≠"),
     ("==", "="),
@@ -63,7 +64,7 @@ _PARTIAL = re.compile(
 )
 _INDEX = re.compile(r"(?P<letter>[a-zA-Z])(?P<shift>[-+][0-9](?=[,}]))?|(?P<digit>[0-9])")
 _UNIT = re.compile(r"e_\{?([a-z0-9])")
-_KRONECKER = re.compile(r"(?:δ|delta|I)_(?=([a-z])_?([a-z]))")
+_KRONECKER = re.compile(r"(?:δ|delta|I(?=_))(?=_?([a-z])_?([a-z]))")
 _POWER_BEFORE_SUBSCRIPT = re.compile(r"(\^(?:[0-9]+|\{[0-9]+\}))((?:_[0-9]+)+|_[a-zF]\b)")
 _LAYER = re.compile(
     r"(?P<letters>[^\W\d_]{1,30})(?P<before>_?[0-9][0-9_]*|_[0-9a-z_]{1,5})? ?\^"
@@ -81,9 +82,9 @@ _SHOWN = {DOT: "·", "⊛": ".^", "⫴": "‖", "⊤": "^T"}
 _DIGITS = r"(?:[0-9]+,[0-9]++(?!\.)|[0-9]+\.?[0-9]*|\.[0-9]+)"
 
 
-def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
+def tokenize(text: str, vocabulary: Vocabulary, rest: str = "0") -> list[Token]:
     check_length(text, MAX_LENGTH)
-    text = _plain_formula(text, vocabulary)
+    text = _plain_formula(text, vocabulary, rest)
     # Beside a variable E, `2E-3` is 2·E - 3.
     markers = "|".join(letter for letter in "eE" if letter not in vocabulary.variables) or "(?!)"
     markers = "(?!e[0-9])" * ("e" in vocabulary.stems) + f"(?:{markers})"  # `2e1` beside e₁
@@ -97,8 +98,9 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
         if sign == " ":
             at += 1
             continue
-        # Right after an array's name, a digit is an index.
-        is_index = sign == "_" or (sign.isdigit() and text[at - 1 : at].isalpha())
+        # Right after an array's name, an index needs no underscore.
+        is_joined = text[at - 1 : at].isalpha() and _is_index(text, at, bound, vocabulary)
+        is_index = sign == "_" or is_joined
         if is_index and (axes := _axes(tokens, vocabulary, sign == "_")):
             token, at = _indices_at(text, at, axes, bound, vocabulary)
         elif digits := number.match(text, at):
@@ -125,6 +127,18 @@ def tokenize(text: str, vocabulary: Vocabulary) -> list[Token]:
     return [*_with_argument_commas(tokens), Token("end", "")]
 
 
+def _is_index(text: str, at: int, bound: set[str], vocabulary: Vocabulary) -> bool:
+    sign = text[at]
+    if sign.isdigit() or not vocabulary.general:
+        return sign.isdigit()
+    if any(vocabulary.knows(text[at:end]) for end in range(at + 2, min(at + 12, len(text) + 1))):
+        return False  # the i of `inv`
+    if not vocabulary.knows(sign):
+        return sign in (*bound, *"ijk")
+    letter = vocabulary.letters.get(sign, Letter(""))
+    return letter.kind == "index" or (sign in bound and not letter.shape)
+
+
 def _word_at(text: str, at: int, bound: set[str], vocabulary: Vocabulary) -> tuple[Token, int]:
     indices = bound | {name for name, each in vocabulary.letters.items() if each.kind == "index"}
     is_matrix = len(vocabulary.letters.get("delta", Letter("")).sizes) == 2
@@ -133,7 +147,7 @@ def _word_at(text: str, at: int, bound: set[str], vocabulary: Vocabulary) -> tup
     if unit and (unit[1] in indices or unit[1].isdigit()):
         return Token("constant", "e"), at + 1
     if (delta := _KRONECKER.match(text, at)) and indices >= {*delta.groups()} and not is_matrix:
-        return Token("constant", "kronecker"), delta.end() - 1
+        return Token("constant", "kronecker"), delta.end()
     try:
         return vocabulary.word_at(text, at)
     except UnreadableAnswerError:
@@ -200,9 +214,9 @@ def too_complex() -> UnreadableAnswerError:
     return UnreadableAnswerError(_("The formula is too long or too deeply nested."))
 
 
-def _plain_formula(text: str, vocabulary: Vocabulary) -> str:
+def _plain_formula(text: str, vocabulary: Vocabulary, rest: str) -> str:
     """Without LaTeX or a left side, with Greek as letters and subscripts as `w_10_2`."""
-    text = with_case_signs(_FULL_STOP.sub("", text) or text)
+    text = with_case_signs(without_calls(_FULL_STOP.sub("", text) or text, vocabulary))
     if vocabulary.general:
         text = with_names(_plain_symbol(in_usual_form(text, vocabulary)), vocabulary, _plain_symbol)
         text = with_multiples(with_heads(text, vocabulary), vocabulary)
@@ -214,8 +228,10 @@ def _plain_formula(text: str, vocabulary: Vocabulary) -> str:
     text = re.sub(r"(?<=[^\W\d_]) ?\( ?([\w^\[\]]+) ?\)", r"(\1)", text)  # for names such as f(s_3)
     text = text if vocabulary.general else written_out(text, vocabulary)
     is_test = "<-" in text and not vocabulary.rules.isdisjoint(("condition", "set"))  # w <- 1
-    text = text if is_test else _right_side(text)
-    text = as_sum(with_logic_signs(text), "⊙" if vocabulary.general else "*")
+    right = text if is_test else _right_side(text)
+    # The `i =` of `i = j ? a : b` is no left side.
+    text = right if vocabulary.has_form else in_usual_order(right) or in_usual_order(text) or right
+    text = as_sum(with_logic_signs(text), "⊙" if vocabulary.general else "*", rest)
     if any("/" in name for name in vocabulary.variables):
         text = _PARTIAL.sub(lambda slope: f"d{slope[1].strip()}/d{slope[2].strip()} ", text)
         text = re.sub(r" ?/ ?d", "/d", re.sub("∂ ?", "d", text))

@@ -67,8 +67,9 @@ def test_a_condition_must_have_the_same_boundary():
         "eta > 0 and 2 > eta c",
         "|1 - eta c| < 1",
     ]
-    wrong = ["eta < 1.999/c", "eta > 2/c", "eta < 2/c + 0.001", "0.01 < eta < 2/c", "2/c", "1 <= 2"]
-    judged(letters, {"formula": "eta < 2 / c", "answer": "condition"}, right, wrong, ["eta <"])
+    wrong = ["eta < 1.999/c", "eta > 2/c", "eta < 2/c + 0.001", "0.01 < eta < 2/c", "1 <= 2"]
+    step = {"formula": "eta < 2 / c", "answer": "condition"}
+    judged(letters, step, right, wrong, ["eta <", "2/c"])
     step = {"formula": "n > 300 * d", "answer": "condition"}
     judged(WHOLE, step, ["n >= 300 d + 1"], ["n >= 300 d", "n > 301 d"])
 
@@ -335,8 +336,8 @@ def test_boxes_keep_the_order_of_the_steps_and_the_sheet_says_what_it_means(tmp_
 def test_a_set_has_all_its_members_in_any_order():
     step = {"formula": "[0, sqrt(2), -1/2]", "answer": "set"}
     right = ["0, √2, -1/2", "{1,4142; -0,5; 0}", r"w = \{-0.5, 0, \sqrt{2}\}", "w=0,w=-.5 and w=√2"]
-    wrong = ["0, √2", "0, √2, -1/2, 1", "0, 1.41, -0.5", "0, 0, 0", "1/0, √2, -1/2"]
-    judged({}, step, right, wrong, ["0, , 1", "{}"])
+    wrong = ["0, √2", "0, √2, -1/2, 1", "0, 1.43, -0.5", "0, 0, 0", "1/0, √2, -1/2"]
+    judged({}, step, right, wrong, ["0, , 1", "{}", "0, 1.41, -0.5"])
     judged({}, {"formula": "[0, 1, 2]", "answer": "set"}, ["2,1,0"], ["1,2", "0"])
     step = {"formula": "[a, -a]", "answer": "set"}
     judged({"a": "number"}, step, ["-a, a"], ["a", "a, -2a"])

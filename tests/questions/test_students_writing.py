@@ -4,6 +4,7 @@ import pytest
 from support.paper import paper
 
 RIDGE = {"X": "N x d", "y": "N", "lambda": "positive"}
+COUNTS = {"m": "whole", "n": "whole"}
 RATE = {"eta": "positive", "c": "positive"}
 
 
@@ -107,11 +108,93 @@ SPELLINGS = [
         ["0, ±1±0"],
     ),
 ]
+LOST_BRACKETS = [
+    case(RATE, "sqrt(eta + c)", [], ["√eta*c"], ["√eta+c"]),
+    case({"n": "whole"}, "sqrt(2 / n)", ["√2/√n"], ["√3/n"], ["√2/n", "sqrt 2/n"]),
+    case({"n": "whole"}, "2^(n - 1)", ["2^n/2"], ["2^n - 1", "2^n-2"], ["2^n-1"]),
+    case({"z": "number"}, "sigmoid(z)", [], ["1/1+e^z"], ["1/1+e^-z"]),
+    case({"z": "number"}, "tanh(z)^2", [], ["tanh(z^2)"], ["tanh z^2", "tanh2(z)", "tanh(z)2"]),
+    case({"n": "whole"}, "floor(n / 3)", [], ["(n/3)"], ["[n/3]"]),
+    case(RATE, "log2(c)", ["log2 c", "log(c, 2)"], ["ln c", "log(2, c)"], ["log c", "log2c"]),
+    case(
+        {"x": "n"},
+        "x @ x / (2 * n)",
+        ["1/(2n) ||x||^2"],
+        ["1/3n ||x||^2"],
+        ["1/2n ||x||^2", "1/2n |x|^2", "1/2nΣx_i²", "1/2n x^T x"],
+    ),
+    case(RATE, "exp(-eta) / (1 + c)", ["1/(1+c) e^(-eta)", "1/(1+c) exp(-eta)"]),
+]
+ROUNDED = [
+    case({"n": "whole"}, "n / 3", [], ["0.3n", "0.34n", "0.333n+1"], ["0.333n", "0,33 n"]),
+    case({"x": "n"}, "2 * x / 3", [], ["0.65x"], ["0.66x", "0.67x"]),
+    case(RATE, "0.138 * c", ["0.1380c"], ["0.137c", "0.139c"], ["0.14c"]),
+    case(RATE, form("eta < 2 / 3", "condition"), [], ["eta<0.65", "eta>0.67"], ["eta<0.67"]),
+    case({}, form("[1/3, 2]", "set"), ["0.3333, 2"], ["0.33", "0.33, 3"], ["0.33, 2"]),
+]
+ARRAYS = [
+    case(
+        {"W": "m x n", "d": "m", "z": "n"},
+        "(W.T @ d) * z",
+        ["z * W.T @ d", "z·W^T·d", "(W^T d) o z", "np.multiply(z, np.matmul(W.T, d))"],
+        ["z * W @ d"],
+    ),
+    case({"A": "n x n", "B": "n x n"}, "A * B", ["A.*B"], ["AB", "A@B"], ["A*B"]),
+    case({"A": "n x n"}, "A * A", ["A.^2"], ["AA"], ["A**2"]),
+    case({"y": "n"}, "diag(y) - outer(y, y)", ["diag(y)(I-1y^T)"], ["diag(y)(I-y1^T)"]),
+    case(
+        {"w": "n", "x": "n"},
+        "(w @ x)^2",
+        ["w.T.dot(x)**2", "pow(np.dot(w, x), 2)", "(sum_i wi*xi)^2", "(Σwixi)^2", "(w+0).dot(x)^2"],
+        ["w.dot(x**2)", "Σ wi xi^2"],
+        ["(sum_{i=0}^{n-1} w_i x_i)^2", "w[0] x[0]", "(sum_i w x)^2", "w.dot(x", ".dot(x)"],
+    ),
+    case(
+        {"y": "K", "i": "index K", "j": "index K"},
+        "y[i] * ((i == j) - y[j])",
+        ["yi(δij-yj)", "i=j: y_i(1-y_i), i≠j: -yiyj", "i == j ? yi(1-yi) : -yi*yj"],
+        ["yi(1-yj)"],
+    ),
+    case({"A": "n x n", "i": "index n"}, "A @ inverse(A + identity(n))", ["Ainv(A+I)"]),
+    case({"p": "shares n"}, "-sum(p * ln(p))", ["-Σ pk ln pk"], [], ["-Σ pi ln(pi)"]),
+]
+CASES = [
+    case(
+        {"z": "number"},
+        "where(z > 0.5, z, 0)",
+        [
+            "z>0.5 ? z : 0",
+            "if z>0.5 then z else 0",
+            "if (z <= 0.5): 0 else: z",
+            "f(z) = {z, z>0,5; 0, otherwise",
+            "{z, z>0.5; 0, z<0.5}",
+            "np.where(z>0.5, z, 0)",
+            "z if z>0.5 and 0 if z=<0.5",
+        ],
+        ["z>0.5 ? 0 : z", "z, z>0.5; 1, z<0.5", "np.maximum(z, 0.5)"],
+        ["z if z>0.5", "z if z>0.5, 0 if z<0", "z, z>0.5; 1, z>0.5", "z>0.5 ? z", "z, z>0.5, 0"],
+    ),
+]
+FORMS = [
+    case(COUNTS, "9 * m * n", ["3x3 x m x n"], ["3 x m x n"]),
+    case(RATE, "eta * c", [], [], ["eta x c"]),
+    case(COUNTS, form("[2, m * n]", "shape"), ["(2, m×n)", "2 x (m x n)", "2 x m*n"], ["2xmxn"]),
+    case(COUNTS, form("[2, m, n]", "shape"), ["2xmxn", "2*m*n"], ["(2, m×n)"]),
+    case(COUNTS, form("[n, 1]", "shape"), ["n x 1"], ["1 x n"], ["n", "(n,)"]),
+    case(COUNTS, form("[n]", "shape"), ["(n,)"], ["m x 1"], ["n x 1"]),
+    case({}, form("[-2, 2]", "set"), ["x_{1,2} = ±2", "x1/2 = ±2"], [], ["[-2, 2)"]),
+    case(
+        {"w": "number"},
+        form("abs(w) > 1", "condition"),
+        ["w ∈ (-∞, -1) ∪ (1, ∞)", "w in ]-inf, -1[ U ]1, inf["],
+        ["w ∈ ]-1, 1[", "w ∈ (-∞, ∞)"],
+        ["1", "w = 1"],
+    ),
+]
+TRIED = [*AGREEING_IN_PART, *TWO_MEANINGS, *SPELLINGS, *LOST_BRACKETS, *ROUNDED]
 
 
-@pytest.mark.parametrize(
-    ("letters", "step", "expected"), AGREEING_IN_PART + TWO_MEANINGS + SPELLINGS
-)
+@pytest.mark.parametrize(("letters", "step", "expected"), TRIED + ARRAYS + CASES + FORMS)
 def test_verdicts(letters, step, expected):
     sheet = paper("calculation", letters=letters, steps={"q": step}, ask="q")
     assert not sheet.lost(sheet.answers)
