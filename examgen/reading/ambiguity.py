@@ -24,7 +24,7 @@ class Habit(NamedTuple):
         )
 
 
-_MOST_PLACES, _MOST_MEANINGS = 3, 16
+_MOST_PLACES, _MOST_MEANINGS = 3, 24
 _NAME = r"(?:[^\W\d_²³]|[√\\])[\w√]*"
 _FACTOR = rf"{_NAME}(?:\^[0-9])?"
 _CALL = r"(ln|log|sin|cos|tanh?|sech|cosh|sinh)(\^2|²)?"
@@ -45,7 +45,7 @@ _IN_FORMULAS = (
     Habit(r"/ ?([0-9]+)([^\W\d]\w*?)(?= ?[(|‖∥∑Σ\\]| [^\W\d])", r"/\1*\2*", r"/(\1\2)*"),
     # A root's bar, a fraction's line and a raised exponent show on paper where they end.
     Habit(rf"(√|sqrt )(\w+)([-+/]{_TERM})", r"\1(\2)\3", r"\1(\2\3)"),
-    Habit(rf"(/|ln |log )1( ?[-+] ?{_TERM})", r"\g<1>1\2", r"\1(1\2)"),
+    Habit(rf"(/|ln |log )1( ?[-+] ?{_TERM})", r"\1(1)\2", r"\1(1\2)"),
     Habit(r"\^(-?[^\W\d_])([-+/]?\w+)", r"^(\1)\2", r"^(\1\2)"),
     Habit(rf"\^(-\([^()]*\)(?:\^2|²)?)(/{_TERM})", r"^(\1)\2", r"^(\1\2)"),
     # Pasted text loses its superscripts.
@@ -74,6 +74,7 @@ _IN_SETS = (
     Habit(r"([0-9]+),([0-9]+)", r"\1.\2", r"\1; \2"),
 )
 _IN_SHAPES = (
+    Habit(r"// ?(\w+)", r"//\1", r"/\1"),  # code divides so even where nothing is left over
     Habit(r"^\(?([^,;×xX]+?),?\)?$", r"(\1,)", r"(\1, 1)"),
     Habit(r"^\(?([^,;×xX]+?) ?[,;×x] ?1\)?$", r"(\1, 1)", r"(\1,)"),
     Habit(r"^\(?([^,;×*·]+)[*·]([^,;×*·]+?)\)?$", r"(\1, \2)", r"(\1*\2,)"),
@@ -96,15 +97,15 @@ def other_meanings(text: str, *habits: Habit) -> Iterator[tuple[str, UnreadableA
 
 
 def _meanings(text: str, habits: Sequence[Habit]) -> Iterator[tuple[str, UnreadableAnswerError]]:
-    """A habit everywhere, then with one more, and then in one place alone."""
+    """A habit in one place, which the error can name; then everywhere; then with one more."""
     shown = [(habit, found) for habit in habits if (found := [*re.finditer(habit.pattern, text)])]
     whole = [(re.sub(h.pattern, h.other, text), h.question(found[0])) for h, found in shown]
-    yield from whole
+    for (habit, found), everywhere in zip(shown, whole, strict=True):
+        for one in found if 1 < len(found) <= _MOST_PLACES else ():
+            meant = text[: one.start()] + one.expand(habit.other) + text[one.end() :]
+            yield meant, habit.question(one)
+        yield everywhere
     for at, (meant, error) in enumerate(whole):
         for habit, _found in shown[at + 1 :]:
             if (both := re.sub(habit.pattern, habit.other, meant)) != meant:
                 yield both, error
-    for habit, found in shown:
-        for one in found[:_MOST_PLACES] if len(found) > 1 else ():
-            meant = text[: one.start()] + one.expand(habit.other) + text[one.end() :]
-            yield meant, habit.question(one)

@@ -12,6 +12,7 @@ _MEANINGS = {
     "multiply": "(({0}).*({1}))",
     "maximum": "max({0}; {1})",
     "minimum": "min({0}; {1})",
+    "clip": "min(max({0}; {1}); {2})",
     "log": "(ln({0})/ln({1}))",
     "where": "(({1}) if {0} else ({2}))",
 }
@@ -20,6 +21,7 @@ _METHOD = re.compile(r"(?<!\bnp)(?<!numpy)(?<!torch)\.dot\(")
 
 
 def without_calls(text: str, vocabulary: Vocabulary) -> str:
+    text = re.sub(r"\.(?:transpose|t)\(\)", ".T", text)
     for call in reversed([*_CALL.finditer(text)]):
         end = enclosing(text, call.end() - 1, call.end())[1]
         inside, meaning = text[call.end() : end], _MEANINGS[call[1]]

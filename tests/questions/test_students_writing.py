@@ -109,6 +109,7 @@ SPELLINGS = [
     ),
 ]
 LOST_BRACKETS = [
+    case({"beta": "positive"}, "2 * ln(beta)", ["ln ß²"], ["(ln ß)²"]),
     case(RATE, "sqrt(eta + c)", [], ["√eta*c"], ["√eta+c"]),
     case({"n": "whole"}, "sqrt(2 / n)", ["√2/√n"], ["√3/n"], ["√2/n", "sqrt 2/n"]),
     case({"n": "whole"}, "2^(n - 1)", ["2^n/2"], ["2^n - 1", "2^n-2"], ["2^n-1"]),
@@ -136,7 +137,7 @@ ARRAYS = [
     case(
         {"W": "m x n", "d": "m", "z": "n"},
         "(W.T @ d) * z",
-        ["z * W.T @ d", "z·W^T·d", "(W^T d) o z", "np.multiply(z, np.matmul(W.T, d))"],
+        ["z * W.T @ d", "z·W.t()·d", "(W^T d) o z", "np.multiply(z, np.matmul(W.T, d))"],
         ["z * W @ d"],
     ),
     case({"A": "n x n", "B": "n x n"}, "A * B", ["A.*B"], ["AB", "A@B"], ["A*B"]),
@@ -159,6 +160,7 @@ ARRAYS = [
     case({"p": "shares n"}, "-sum(p * ln(p))", ["-Σ pk ln pk"], [], ["-Σ pi ln(pi)"]),
 ]
 CASES = [
+    case({"z": "number"}, "max(-1, min(1, z))", ["clip(z, -1, 1)"], ["clip(z, 0, 1)"]),
     case(
         {"z": "number"},
         "where(z > 0.5, z, 0)",
@@ -176,6 +178,7 @@ CASES = [
     ),
 ]
 FORMS = [
+    case(COUNTS, form("[m, n / m]", "shape"), ["(m, n/m)"], ["(m, m//n)"], ["(m, n//m)"]),
     case(COUNTS, "9 * m * n", ["3x3 x m x n"], ["3 x m x n"]),
     case(RATE, "eta * c", [], [], ["eta x c"]),
     case(COUNTS, form("[2, m * n]", "shape"), ["(2, m×n)", "2 x (m x n)", "2 x m*n"], ["2xmxn"]),
