@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from examgen.grading.overrides import is_for_class, sheets_meant
+from examgen.grading.overrides import former_codes, is_for_class, sheets_meant
 from examgen.grading.scripts import Found, Gathered
 from examgen.store.intake import Override, taken_by
 from examgen.store.key import Key, Sheet
@@ -28,7 +28,8 @@ def empty_scripts(
     """For the sheets that only the teacher marked, as when all questions are open."""
     waiting = [sheet for table in gathered.tables for sheet in table.rest.waiting]
     taken = [*(found.sheet for found in gathered.scripts), *waiting]
-    register, everyone, wanted = Register(taken), Register(key.variants), []
+    register = Register(taken, former_codes(key, gathered.scripts))
+    everyone, wanted = Register(key.variants), []
     for row in overrides:
         is_new = not (is_for_class(row) or sheets_meant(row, register))
         if is_new and len(own := sheets_meant(row, everyone)) == 1:

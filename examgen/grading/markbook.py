@@ -167,8 +167,7 @@ class Markbook:
         rows = typed_overrides(records, self._in_file)
         records.note_sightings(worths(rows, self.targets))
         scripts = gathered.scripts + empty_scripts(self.key, records, gathered, rows)
-        sheets = [found.sheet for found in scripts]
-        return scripts, resolve(rows, sheets, self.targets, records.sightings)
+        return scripts, resolve(rows, scripts, self.key, self.targets, records.sightings)
 
     def _class(
         self, gathered: Gathered, scripts: list[Found], overrides: Overrides, settled: set[str]

@@ -7,11 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from examgen.authoring.notation import FIRST_STYLE
 from examgen.errors import InputError
 from examgen.grading.rules import Correction, check_for_class
+from examgen.grading.scripts import Found
 from examgen.grading.targets import TOTAL, Targets, check_comment, read_points
 from examgen.store.intake import Override, ReviewItem
-from examgen.store.key import Sheet
+from examgen.store.key import Key, Sheet
+from examgen.store.migration import RELEASE
 from examgen.store.records import Sighting
 from examgen.store.register import Register, quoted
 from examgen.tables.overrides import EVERYONE
@@ -39,8 +42,15 @@ def sheets_meant(override: Override, register: Register) -> list[Sheet]:
     if not override.student.id:
         return register.with_code(override.code)
     # Half a class may share the code, so the student's few sheets are searched first.
-    fitting = Register(theirs).with_code(override.code)
+    fitting = [sheet for sheet in theirs if register.has_code(sheet, override.code)]
     return fitting or [sheet for sheet in register.with_code(override.code) if not sheet.student]
+
+
+def former_codes(key: Key, scripts: Sequence[Found]) -> list[str]:
+    """0.1.0 listed a quiz attempt by the codes that it drew on, and its overrides name it so."""
+    if key.version != RELEASE and key.exam.notation.style != FIRST_STYLE:
+        return []
+    return ["+".join(set(found.drawn.values())) for found in scripts]
 
 
 def worths(overrides: Sequence[Override], targets: Targets) -> dict[str, str]:
@@ -56,11 +66,13 @@ def worths(overrides: Sequence[Override], targets: Targets) -> dict[str, str]:
 
 def resolve(
     overrides: Sequence[Override],
-    sheets: Sequence[Sheet],
+    scripts: Sequence[Found],
+    key: Key,
     targets: Targets,
     sightings: Mapping[str, Sighting],
 ) -> Overrides:
-    resolved, register = Overrides(), Register(sheets)
+    sheets = [script.sheet for script in scripts]
+    resolved, register = Overrides(), Register(sheets, former_codes(key, scripts))
     places = {id(sheet): place for place, sheet in enumerate(sheets)}
     for override in overrides:
         everyone = is_for_class(override)

@@ -14,11 +14,21 @@ _DIGITS = re.compile(r"0*([0-9]+)(?:[.,]0+)?").fullmatch
 
 
 class Register:
-    def __init__(self, sheets: Sequence[Sheet]) -> None:
+    def __init__(self, sheets: Sequence[Sheet], former_codes: Sequence[str] = ()) -> None:
+        """A sheet is also found by the former code in its place, unless that is empty."""
         self._sheets = sheets
         self._codes: dict[str, list[int]] = defaultdict(list)
         for index, sheet in enumerate(sheets):
             self._codes[tidy_code(sheet.code)].append(index)
+        for index, code in enumerate(map(_code, former_codes)):
+            if code and code != tidy_code(sheets[index].code):
+                self._codes[code].append(index)
+        self._places = {id(sheet): index for index, sheet in enumerate(sheets)}
+        self._former_codes = former_codes
+
+    def has_code(self, sheet: Sheet, typed: str) -> bool:
+        place = self._places[id(sheet)]
+        return _code(typed) in map(_code, (sheet.code, *self._former_codes[place : place + 1]))
 
     def with_code(self, typed: str) -> list[Sheet]:
         return [self._sheets[index] for index in self._codes.get(_code(typed), ())]
@@ -93,7 +103,7 @@ def quoted(cell: str) -> str:
 
 
 def _code(typed: str) -> str:
-    return tidy_code("".join(typed.removeprefix("'").split()))
+    return "".join(sorted(map(tidy_code, typed.split("+"))))
 
 
 def _shortened(code: str) -> Iterator[str]:

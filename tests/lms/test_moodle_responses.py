@@ -216,6 +216,31 @@ def test_a_label_of_0_1_0_with_the_sheets_own_code_is_still_marked(quiz):
     assert [sheet.points for sheet in quiz.mark(("kos", cells)).students] == [20]
 
 
+@pytest.mark.parametrize("rows", [(0, 0), (0, 1), (1, 0)])
+@pytest.mark.parametrize("student", ["", "kos@example.org"])
+def test_an_override_of_0_1_0_names_an_attempt_by_the_codes_it_drew_on(tmp_path, rows, student):
+    problems = {"type": "neuron-update"}, {"type": "lipschitz"}
+    quiz = Quiz(tmp_path, *problems, count=3, notation="0.1.0")
+    code = "+".join(dict.fromkeys(quiz.key.variants[row].code for row in rows))
+    titles = ["code", "student", "part", "points"]
+    write_csv(tmp_path / "overrides.csv", [titles, [code, student, "1", "4"]])
+    grading = quiz.mark(
+        ("kos", [quiz.cells(1, rows[0]), quiz.cells(2, rows[1])]),
+        ("zajc", [quiz.cells(1, 2), quiz.cells(2, 0)]),
+    )
+    assert ([sheet.points for sheet in grading.students], grading.review) == ([14, 20], [])
+
+
+def test_a_code_of_0_1_0_that_is_now_another_students_gives_nobody_points(tmp_path):
+    students = [Student(f"{name}@example.org") for name in ("kos", "zajc")]
+    quiz = Quiz(tmp_path, {"type": "neuron-update"}, students=students, notation="0.1.0")
+    code = quiz.key.variants[0].code
+    write_csv(tmp_path / "overrides.csv", [["code", "part", "points"], [code, "1", "4"]])
+    grading = quiz.mark(("kos", [quiz.cells(1, 1)]), ("zajc", [quiz.cells(1, 0)]))
+    assert [(sheet.points, sheet.provisional) for sheet in grading.students] == [(10, True)] * 2
+    assert "Give the student's id" in causes(grading)
+
+
 @pytest.mark.parametrize("web", [True, False])
 def test_an_essay_is_whole_or_said_to_be_in_doubt(tmp_path, web):
     quiz, essay = Quiz(tmp_path, {"type": "open", "text": "Why?"}), "If eps<1 & <b>,\nit helps."
