@@ -16,6 +16,7 @@ _LOW = dict(zip("0123456789+−(),aehijklmnoprstx", "₀₁₂₃₄₅₆₇₈
 _HIGH = dict(zip("0123456789+−()′,n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾′,ⁿ", strict=True))
 _ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "‾": "\u0304", "˜": "\u0303"}
 _SPACED = "=<>≤≥≠≈⇒→+−·⋅×∧∨∘⊕∈"
+_FACTOR = re.compile(r"[\w(√∑‖]").match
 _SINGLE = re.compile(
     rf"[\d.,]+|{OPEN}[^{CLOSE}]*{CLOSE}|[^\W\d][₀-ₜ′⁽⁾⁰-⁹¹²³]*|\|[^|]*\||√\([^√]*\)"
 )
@@ -48,6 +49,10 @@ class TextRenderer(Renderer):
     def linear(self, node: Element) -> str:
         """A MathML element on one line."""
         parts = [self.linear(child) for child in node]
+        for at, child in enumerate(node[:-1] if node.tag in ("math", "mrow") else ()):
+            # λ/2w would read as λ/(2w).
+            if child.tag == "mfrac" and "/" in parts[at] and _FACTOR(parts[at + 1]):
+                parts[at] = f"({parts[at]})"
         match node.tag, parts:
             case (("msub" | "munder"), [base, low]):
                 return base.rstrip() + self.script(low, False) + " " * (node.tag == "munder")

@@ -38,6 +38,8 @@ def test_vectors_use_semicolons_beside_decimal_commas():
 def test_plain_text_keeps_the_grouping_of_fractions_and_powers():
     text = TextRenderer(load_language("en")).inline(Math(r"\frac{a+b}{2c} - e^{-s} \hat{m}_t"))
     assert text == "(a + b)/(2c) − e^(−s)m̂ₜ"
+    text = TextRenderer(load_language("en")).inline(Math(r"\frac{c}{2} w^2 + \frac{a}{b}"))
+    assert text == "(c/2)w² + a/b"
 
 
 def test_plain_text_states_the_weights_that_a_drawing_holds():

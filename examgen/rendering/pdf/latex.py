@@ -19,6 +19,10 @@ def _span(first: int, last: int) -> set[str]:
     return set(map(chr, range(first, last + 1)))
 
 
+def _plain(small: str) -> str:
+    return unicodedata.normalize("NFKC", small).replace("−", "-")
+
+
 CYRILLIC = frozenset(_span(0x400, 0x45F) - set("ЀЍѐѝ") | set("ҐґҒғҚқҢңҮүҰұҲҳҶҷҺһӘәӨө"))
 _LATIN = _span(0x20, 0x7E) | _span(0xA0, 0x17E) - set("ĦħĸĿŀŉŦŧ") | set("ȘșȚț–—‘’‚“”„‹›†‡•…‰€№™")
 _GREEK = {
@@ -32,7 +36,14 @@ _SYMBOLS = {
     "−": "-", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "≈": r"\approx ", "∞": r"\infty ",
     "→": r"\to ", "←": r"\gets ", "⇒": r"\Rightarrow ", "∂": r"\partial ", "∇": r"\nabla ",
     "√": r"\surd ", "∈": r"\in ", "∑": r"\sum ", "⋅": r"\cdot ", "′": "{}'",
-    **{chr(0x2080 + digit): f"{{}}_{digit}" for digit in range(10)},
+    # Signs that students type in formulas, and that their feedback quotes.
+    "⊙": r"\odot ", "∘": r"\circ ", "⊗": r"\otimes ", "⊤": r"\top ", "∏": r"\prod ", "∗": "*",
+    "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil ", "‖": r"\| ", "∣": "|",
+    "⟨": r"\langle ", "⟩": r"\rangle ", "∧": r"\wedge ", "∨": r"\vee ", "∪": r"\cup ",
+    "ϵ": r"\epsilon ", "ϕ": r"\phi ", "∆": r"\Delta ", "ℓ": r"\ell ", "∥": r"\| ",
+    "𝟙": r"\mathbf{1}", "ℝ": r"\mathbf{R}", "𝒪": r"\mathcal{O}",
+    **{small: f"{{}}_{{{_plain(small)}}}" for small in "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₚₛₜₓ"},
+    **{small: f"{{}}^{{{_plain(small)}}}" for small in "⁰⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀᵃᵇᶜᵈᵉⁱᵏˡⁿˢᵗʷˣʸᶻ"},
 }  # fmt: skip
 SETTABLE = frozenset(_LATIN | CYRILLIC | _SYMBOLS.keys())
 """The characters that these pages can show."""
