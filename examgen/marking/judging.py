@@ -66,12 +66,13 @@ def _number(typed: str, count: bool, closed_forms: bool) -> tuple[Written, float
 
 def _judge_formula(mark: PartMark, formula: KeyFormula) -> None:
     from examgen.reading.diagnosis import diagnosis
-    from examgen.reading.equivalence import equivalent
+    from examgen.reading.equivalence import check_boundary, equivalent
 
     def same(known: str) -> bool:
         return equivalent(known, mark.typed, formula.variables, formula.definitions)
 
     if same(mark.key.answer):
+        check_boundary(mark.key.answer, mark.typed, formula.variables, formula.definitions)
         award(mark)
         return
     mark.mistakes = [mistake for mistake, wrong in formula.mistakes.items() if same(wrong)]

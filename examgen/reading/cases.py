@@ -9,6 +9,8 @@ from examgen.reading.unreadable import UnreadableAnswerError
 WHEN, ELSE = "⟜", "⁝"
 _ENVIRONMENT = re.compile(r"\\begin ?\{cases\}(.*)\\end ?\{cases\}", re.DOTALL)
 _IF = re.compile(r"(?:[,;] ?| )(?:if|for|when|falls|wenn|für|če|если|при) ")
+# The `and` of `1 if z > 0 and 0 if z < 0`.
+_NEXT_CASE = re.compile(rf" (?:and|und|in|и) (?=(?:(?!\\[lgn]eq?\b)[^<>≤≥=≠])+ {WHEN} )")
 _RELATION = re.compile("[<>≤≥=≠]").search
 _INDICATOR = re.compile(r"[1I𝟙𝕀]\}? ?_? ?(?:\\left)?\\?[(\[{]")
 _ANY_RELATION = re.compile(r"[<>≤≥=≠]|\\[lgn]eq?(?![a-z])").search
@@ -30,8 +32,8 @@ def with_case_signs(text: str) -> str:
             for value, _sign, test in pairs
         )
         text = f"{text[: cases.start()]}({'; '.join(said)}){text[cases.end() :]}"
-    text = re.sub(r" and (?=[^<>≤≥=≠\\]+ if )", "; ", text)  # `1 if z > 0 and 0 if z < 0`
-    return _OTHERWISE.sub(f" {ELSE} ", _IF.sub(f" {WHEN} ", text))
+    text = _NEXT_CASE.sub("; ", _IF.sub(f" {WHEN} ", text))
+    return _OTHERWISE.sub(f" {ELSE} ", text)
 
 
 def in_usual_order(text: str) -> str | None:

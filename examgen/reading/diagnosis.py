@@ -66,8 +66,7 @@ def _diagnosis(key: str, answer: str, scope: Scope) -> Fault | None:
         return None
     typed, fitter = parse_with(answer, scope.words), Fitter(scope.words.letters)
     if sentence := _one_change(keys[0], typed, scope, fitter):
-        is_list = all(isinstance(factor, Ref) for factor in arguments(typed, "mul"))
-        return Fault(sentence, len(typed.refs()) > 1 and not is_list)
+        return Fault(sentence, _shows_work(typed))
     try:
         shape = fitter.fit(typed).shape
     except MisfitError as error:
@@ -82,6 +81,14 @@ def _diagnosis(key: str, answer: str, scope: Scope) -> Fault | None:
             wanted=wanted,
         )
     )
+
+
+def _shows_work(typed: Expr) -> bool:
+    """More than a constant, a name with a sign or a transpose, or a list of names."""
+    if len(typed.refs()) > 1:
+        return not all(isinstance(factor, Ref) for factor in arguments(typed, "mul"))
+    ops = {node.op for node in typed.nodes() if isinstance(node, Op)}
+    return bool(typed.refs() and ops - {"neg", "transpose"})
 
 
 def _one_change(key: Samples, typed: Expr, scope: Scope, fitter: Fitter) -> Text | None:

@@ -5,15 +5,16 @@ from contextlib import suppress
 from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
+from itertools import product, starmap
 
 import numpy as np
 
+from examgen.language import _
 from examgen.reading.ambiguity import habits_of, other_meanings
 from examgen.reading.cases import case_missing
 from examgen.reading.formulas import parse_with
 from examgen.reading.intervals import Interval, effort
-from examgen.reading.probes import beside_thresholds, grow_alike, misses_a_piece
+from examgen.reading.probes import beside_thresholds, grow_alike, misses_a_piece, on_boundaries
 from examgen.reading.samples import REGIONS, Samples, Scope, samples_of, scope_of
 from examgen.reading.unreadable import UnreadableAnswerError
 from examgen.worksheet.expr import ZERO, Expr, arguments
@@ -25,6 +26,7 @@ MAX_POINTS = 20 * len(REGIONS)
 MIN_AGREEMENTS = 2
 EFFORT_BUDGET = 12_000  # counted, not timed, so that a verdict is the same on every machine
 AGREEING_BITS = 100
+_Alike = Callable[[Samples, Samples], bool]
 
 
 class _Finding(Enum):
@@ -47,7 +49,7 @@ def equivalent(
     `tanh s y` has two readings, of which either will do. `: also F` lets `b` be F too.
     """
     scope = scope_of(tuple(variables), tuple((definitions or {}).items()))
-    if _equivalent(a, b, scope):
+    if _equivalent(a, b, scope, agree):
         if a != b and _lacks_a_case(b, scope):
             raise case_missing()
         return True
@@ -67,23 +69,38 @@ def _lacks_a_case(text: str, scope: Scope) -> bool:
     return bool(x and y and not agree(x, y))
 
 
+def check_boundary(
+    key: str, answer: str, variables: Sequence[str], definitions: Mapping[str, str]
+) -> None:
+    """For an answer equivalent to the key. Only a teacher knows whether ≤ will do for <."""
+    scope = scope_of(tuple(variables), tuple(definitions.items()))
+    is_test = not scope.words.rules.isdisjoint(("condition", "set"))
+    if is_test and not _equivalent(key, answer, scope, _agree_on_boundaries):
+        raise UnreadableAnswerError(_("Check whether the boundary itself belongs to the answer."))
+
+
+def _agree_on_boundaries(key: Samples, answer: Samples) -> bool:
+    findings = starmap(_compare, on_boundaries(key, answer))
+    return agree(key, answer) and _Finding.DIFFERENT not in findings
+
+
 def _would_do(a: str, b: str, scope: Scope) -> bool:
     with suppress(UnreadableAnswerError):
-        return _equivalent(a, b, scope)
+        return _equivalent(a, b, scope, agree)
     return False
 
 
 @lru_cache(maxsize=8192)
-def _equivalent(a: str, b: str, scope: Scope) -> bool:
+def _equivalent(a: str, b: str, scope: Scope, alike: _Alike) -> bool:
     others = sorted(rule[5:] for rule in scope.words.rules if rule.startswith("also "))
     if "set" in scope.words.rules:
-        return any(same_members(key, b, scope, agree) for key in (a, *others))
+        return any(same_members(key, b, scope, alike) for key in (a, *others))
     keys = [each for text in (a, *others) for each in samples_of(text, scope)]
     pairs = product(keys, samples_of(b, scope))
-    return any(agree(key, answer) for key, answer in pairs)
+    return any(starmap(alike, pairs))
 
 
-def same_members(a: str, b: str, scope: Scope, alike: Callable[[Samples, Samples], bool]) -> bool:
+def same_members(a: str, b: str, scope: Scope, alike: _Alike) -> bool:
     """In any order. A member that is a number may be rounded as the sheet allows."""
     keys, answers = (arguments(parse_with(text, scope.words), "set") for text in (a, b))
     places = [int(rule[9:]) for rule in scope.words.rules if rule.startswith("decimals ")]

@@ -22,7 +22,8 @@ def in_usual_form(text: str, vocabulary: Vocabulary) -> str:
     if "order" in vocabulary.rules and not vocabulary.knows("O"):
         return _BIG_O.sub("", text)
     if "condition" in vocabulary.rules:
-        return re.sub(r"(?i),? (?:and|und|in|и) |&&?", " ∧ ", _MEMBER.sub(_within, text))
+        text = _MEMBER.sub(_within, re.sub(r"\\(?:left|right) ?(?=[()\[\]])", "", text))
+        return re.sub(r"(?i),? (?:and|und|in|и) |&&?", " ∧ ", text)
     if "set" in vocabulary.rules:
         return _members(text)
     if "shape" not in vocabulary.rules:

@@ -10,7 +10,7 @@ import numpy as np
 from examgen.reading.intervals import Interval, UndefinedError, exactly
 from examgen.reading.letters import WHOLE, Letter
 from examgen.reading.samples import Samples
-from examgen.worksheet.expr import ONE, ZERO, Expr, Num, Op, Ref
+from examgen.worksheet.expr import ONE, ZERO, Expr, Num, Op, Ref, exchanged
 
 _Change: TypeAlias = dict[str, float]
 
@@ -53,6 +53,28 @@ def changes_beside_thresholds(
             changes += [dict(sorted(i for each in some for i in each.items())) for some in together]
         for change in changes:
             yield point, {name: exactly(x) for name, x in change.items()}
+
+
+def on_boundaries(key: Samples, answer: Samples) -> Iterator[tuple[Any, Any]]:
+    """The values of two conditions exactly where one changes, which no drawn number reaches."""
+    tests = (node for each in (key, answer) for node in each.tree.nodes())
+    steps = [*dict.fromkeys(n for n in tests if isinstance(n, Op) and n.op == "step")]
+    for gap in islice((step.args[0] for step in steps), 2 * _MOST_THRESHOLDS):
+        for point in _POINTS:
+            letter, found = _around_zero(key, gap, point, False)
+            if letter.kind in WHOLE or len(found) != 2:
+                continue
+            below, above = ({name: exactly(x) for name, x in side.items()} for side in found)
+            with suppress(UndefinedError):
+                # Each test that turns here is a tie, and a strict test of a tie fails.
+                ties = {
+                    step: ZERO
+                    for step in steps
+                    if key.moved(step, point, below).is_positive
+                    != key.moved(step, point, above).is_positive
+                }
+                x, y = (key.moved(exchanged(e.tree, ties), point, below) for e in (key, answer))
+                yield x, y
 
 
 def misses_a_piece(key: Samples, answer: Samples, points: range) -> bool:

@@ -194,7 +194,30 @@ FORMS = [
         ["1", "w = 1"],
     ),
 ]
-TRIED = [*AGREEING_IN_PART, *TWO_MEANINGS, *SPELLINGS, *LOST_BRACKETS, *ROUNDED]
+NEAR_MISSES = [
+    case(
+        RATE,
+        form("eta < 2 / c", "condition"),
+        ["0 <= eta < 2/c", r"\eta \in \left(0, \frac{2}{c}\right)", "|1 - eta c| < 1"],
+        ["eta >= 2/c", "eta <= 1/c"],
+        ["0 < η ≤ 2/c", "c eta <= 2", "eta ∈ (0, 2/c]", "|1 - eta c| <= 1"],
+    ),
+    case(
+        {"w": "number"},
+        form("abs(w) <= 1", "condition"),
+        ["w^2 <= 1", "-1 ≤ w ≤ 1", "w ∈ [-1, 1]", "-1 <= w < 0 or 0 <= w <= 1"],
+        ["|w| > 1"],
+        ["|w| < 1", "-1 < w <= 1", "-1 <= w < 1", "-1 <= w < 0 or 0 < w <= 1"],
+    ),
+    case({"w": "number"}, form("w > 0", "condition"), ["0 < 2w"], ["w < 0"], ["w >= 0"]),
+    case({"w": "number"}, form("w > 0", "condition") | {"also": ["w >= 0"]}, ["w ≥ 0", "w>0"]),
+    case(
+        {"x": "number", "a": "probability"},
+        "where(x > 0, 1, a)",
+        ["1 for x ≥ 0 and a for x < 0", "1 für x>0 und a für x<0", "1 if x>0 and x>-1 else a"],
+    ),
+]
+TRIED = [*NEAR_MISSES, *AGREEING_IN_PART, *TWO_MEANINGS, *SPELLINGS, *LOST_BRACKETS, *ROUNDED]
 
 
 @pytest.mark.parametrize(("letters", "step", "expected"), TRIED + ARRAYS + CASES + FORMS)
@@ -203,6 +226,19 @@ def test_verdicts(letters, step, expected):
     assert not sheet.lost(sheet.answers)
     found = {typed: sheet.verdicts({"q": typed})["q"] for typed in expected}
     assert {typed: v.replace("partial", "wrong") for typed, v in found.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "verdict"),
+    [
+        ("sigmoid(z) * (1 - sigmoid(z))", "-e^(-z)/(1+e^(-z))^2", "partial"),
+        ("2 * z", "-2z", "partial"),
+        ("-z", "z", "wrong"),
+    ],
+)
+def test_a_lost_sign_is_partly_right_in_one_letter_too(key, typed, verdict):
+    sheet = paper("calculation", letters={"z": "number"}, steps={"q": key})
+    assert sheet.verdicts({"q": typed})["q"] == verdict
 
 
 @pytest.mark.parametrize(

@@ -133,11 +133,11 @@ def test_released_marks_are_those_of_grade_with_overrides(client, folder):
     shown = words(client.get(f"/s/{code}"))
     assert "Points earned: 40 of 50" in shown
     assert "the total may change" in shown
-    overrides = f"code,part,points,comment\n{code},5a,7.5,Costs $5 <i>or$ so\n"
+    overrides = f"code,part,points,comment\n{code},5a,7.5,Costs $5 <i>or $6 **so**\n"
     (folder / "overrides.csv").write_text(overrides, encoding="utf-8")
     shown = words(client.get(f"/s/{code}"))
     assert mark_folder(folder).students[0].points == 47.5
-    for expected in ("47.5 of 50", "Grade: pass", "Costs $5 <i>or$ so", "overshoots"):
+    for expected in ("47.5 of 50", "Grade: pass", "Costs $5 <i>or $6 so", "overshoots"):
         assert expected in shown
     assert hand_in(client, code, answers, base=1).status_code == 409
     assert client.get(f"/s/{code}/solution.pdf").data.startswith(b"%PDF")

@@ -11,7 +11,7 @@ PAGE = (Path(__file__).parents[2] / "docs" / "students.md").read_text(encoding="
 
 
 def rows(section):
-    text = PAGE.split(f"## {section}")[1].split("\n## ")[0]
+    text = PAGE.split(f"## {section}")[1].split("\n## ")[0].split("|\n\n")[0] + "|"
     found = re.findall(r"^\| (`.+`) \| (.+) \|$", text, re.MULTILINE)
     assert found
     return [
@@ -27,10 +27,10 @@ def test_numbers_mean_what_the_page_says():
 
 
 def test_the_formulas_of_a_row_are_the_same():
-    names = ["y", "s", "w_31", "epsilon", "n", "z", "a", "b"]
+    names = ["y", "s", "w_31", "epsilon", "n", "z", "a", "b", "x"]
     for spellings, meaning in rows("Typing formulas"):
         if "such names" in meaning:
             for name, other in itertools.product(spellings, repeat=2):
                 assert equivalent(name, other, spellings) == (name == other)
         else:
-            assert all(equivalent(spellings[0], other, names) for other in spellings[1:])
+            assert all(equivalent(spellings[0], other, names) for other in spellings)

@@ -326,13 +326,12 @@ def _state_variables(
 ) -> None:
     if not allowed:
         return
-    work.p.say(
-        _(
-            "Give %(quantity)s as a formula in %(names)s.",
-            quantity=_label(work, name),
-            names=symbol(*(Ref(each, slashed(work.symbols[each])) for each in allowed)),
-        )
-    )
+    names = symbol(*(Ref(each, slashed(work.symbols[each])) for each in allowed))
+    if name == "condition":
+        work.p.say(_("Give the condition in terms of %(names)s.", names=names))
+    else:
+        label = _label(work, name)
+        work.p.say(_("Give %(quantity)s as a formula in %(names)s.", quantity=label, names=names))
     for each in allowed:
         first = work.names[each].flat[0]
         if (word := spellings[first]) != typed_name(first) and first not in work.spelt:
