@@ -14,6 +14,7 @@ import itertools
 import json
 import os
 import shutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
@@ -168,8 +169,11 @@ def rebuilds() -> None:
     jobs = {"": ["exam.toml"], "Russian perceptron-course, ": [COURSE, "--language", "ru"]}
     for (name, exam), pdf in itertools.product(jobs.items(), ("latex", "typst")):
         command = [EXAMGEN, "build", *exam, "--pdf", pdf, "--out", OUT, "--roster"]
-        first = seconds([*command, "class.csv"], 1, clear)
-        late = seconds([*command, "late.csv"], 1)
+        pairs = [
+            (seconds([*command, "class.csv"], 1, clear), seconds([*command, "late.csv"], 1))
+            for _ in range(3)
+        ]
+        first, late = map(statistics.median, zip(*pairs, strict=True))
         row(f"Build 300, {name}{pdf}", first, late, f"{late / first:.0%}")
 
 
