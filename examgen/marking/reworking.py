@@ -20,7 +20,10 @@ _FITS: tuple[Fit, ...] = ("blank", "key", "own", "digits", "nothing-shown", "non
 
 def within(typed: Any, value: Any, tolerance: Any) -> Column:
     """Inclusive, with room for the floats' own error, so that the very edge passes."""
-    close: Column = np.abs(typed - value) <= tolerance + 1e-12 * np.maximum(np.abs(typed), 1)
+    gap, size = np.abs(typed - value), np.maximum(np.abs(typed), 1)
+    close: Column = gap <= tolerance + 1e-12 * size
+    if (size > 1e11).any():  # a count that large must still be exact, as far as floats hold it
+        close &= (gap < 0.5) | (tolerance > 0) | (size > 2**53)
     close &= np.isfinite(value)
     return close
 

@@ -431,3 +431,9 @@ def test_a_shape_in_numbers_is_worked_out():
 def test_a_size_that_cannot_be_sampled_is_explained(letters, formula, cause):
     with pytest.raises(examgen.InputError, match=cause):
         paper("calculation", letters=letters, steps={"q": formula})
+
+
+def test_a_large_count_must_be_exact():
+    sheet = paper("calculation", steps={"q": "2^40"})
+    typed = (2**40, 2**40 - 1, 2**40 + 1)
+    assert [not sheet.lost({"q": str(count)}) for count in typed] == [True, False, False]
