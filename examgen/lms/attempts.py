@@ -9,11 +9,16 @@ from dataclasses import dataclass, field, replace
 from examgen.errors import InputError
 from examgen.lms.labels import LABEL, labelled
 from examgen.marking.marks import Script
-from examgen.store.intake import QUIZ_CODE, Intake, ReviewItem, ScriptRow
+from examgen.store.intake import QUIZ_CODE, Intake, ReviewItem, ReviewKind, ScriptRow
 from examgen.store.key import Key, KeyProblem, Sheet
 from examgen.store.register import loosely
 from examgen.store.sitting import Student, students_of
 from examgen.tables.columns import CANVAS_IDS, EMAIL, ID_NUMBER, USERNAME
+
+_UNFINISHED = (
+    "the attempt was never submitted, so the report may lack its answers. Close the quiz, "
+    "wait until the attempt shows as finished, and download the report again."
+)
 
 
 @dataclass
@@ -64,15 +69,14 @@ class Attempts:
     def add(self, row: int, listed: Student, attempt: Attempt, *, finished: bool = True) -> None:
         student, doubts = self._enrolled(listed), attempt.doubts
         self._attempted.add(student.id)
-        if not finished:
-            doubts.append(("the attempt was never submitted, so answers may be missing.", ""))
         if student.id is None:
             doubts.insert(0, ("the row names no student.", ""))
         empty = not attempt.problems or not (finished or any(attempt.answers.values()))
         if student.id is None or empty:
-            causes = doubts[:1] if finished else doubts[:1] + doubts[1:][-1:]
-            cause = f"not marked: {' '.join(cause for cause, _ in causes)}"
-            self._intake.review.append(ReviewItem(self._file, row, cause, student=student.id or ""))
+            causes = [cause for cause, _ in doubts[:1]] + ([] if finished else [_UNFINISHED])
+            cause, whose = f"not marked: {' '.join(causes)}", student.id or ""
+            kind: ReviewKind = "table" if finished else "unfinished"
+            self._intake.review.append(ReviewItem(self._file, row, cause, student=whose, kind=kind))
             return
         problems = [attempt.problems[number] for number in sorted(attempt.problems)]
         code = self._codes.get(student.id) or _quiz_code(student.id)
@@ -80,6 +84,9 @@ class Attempts:
         script = ScriptRow(Script(sheet, attempt.answers), self._file, row, drawn=attempt.drawn)
         for cause, parts in doubts:
             script.doubt(cause, parts)
+        if not finished:
+            item = ReviewItem(self._file, row, _UNFINISHED, "", code, student.id, "unfinished")
+            script.doubts.append(item)
         self._intake.rows.append(script)
 
     def finish(self, questions: int, foreign: list[str]) -> Intake:

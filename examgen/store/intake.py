@@ -29,6 +29,7 @@ ReviewKind: TypeAlias = Literal[
     "override",  # it cannot be applied
     "outdated",  # a mark was set for other points or other answers
     "cut",  # a download may have shortened any typed answer
+    "unfinished",  # a quiz attempt was still open, so its report may lack answers
     "low",  # nearly everything is wrong
 ]
 

@@ -87,8 +87,13 @@ def test_a_taker_without_a_sheet_is_under_nobodys_code(tmp_path, sheets):
 def test_an_attempt_that_waits_shows_no_solution_of_other_numbers(quiz):
     going = ["In progress", "2 May  4:02 PM", "-", "-", "-"]
     quiz.mark(("kos", [[quiz.cells(n, 1)[0], "-", "-"] for n in (1, 2)], going))
-    shown = page(released(quiz.folder), quiz.key.variants[0])
+    client, kos = released(quiz.folder), quiz.key.variants[0]
+    shown = page(client, kos)
     assert "your marks are not ready" in shown and "Solution" not in shown
+    advice = words(client.get(f"{path(quiz.folder)}review"))
+    assert "Close the quiz" in advice and "Correct the file" not in advice
+    script = words(client.get(f"{path(quiz.folder)}script?sheet={kos.code}"))
+    assert "To review" in script and "Absent" not in script
 
 
 def test_a_canvas_taker_sees_only_the_part_that_was_asked(tmp_path):

@@ -34,6 +34,7 @@ pages = Blueprint("review", __name__)
 TITLES: dict[ReviewKind, str] = {
     "file": "A file cannot be read",
     "cut": "Answers may have been cut short",
+    "unfinished": "An attempt is still open",
     "low": "Hardly an answer is right",
     "table": "A fault in a table",
     "override": "An override cannot be applied",
@@ -52,6 +53,7 @@ TITLES: dict[ReviewKind, str] = {
 _RANKS = {kind: rank for rank, kind in enumerate(TITLES)}
 _KEEP = {
     "cut": "Mark the answers as they stand",
+    "unfinished": "Go without the answers that the report lacks",
     "low": "The marks are true",
     "unreadable": "It cannot be read, and earns nothing",
     "missing": "Count them as not answered",

@@ -11,7 +11,7 @@ from examgen.marking.marks import add_points
 from examgen.store import submissions
 from examgen.store.decisions import Decision, Kind
 from examgen.store.key import Sheet
-from examgen.store.register import loosely
+from examgen.store.register import loosely, owner
 from examgen.store.submissions import Submission
 from examgen.web.desk.overview import SOURCES, STATES, rows, state_of
 from examgen.web.desk.shown import picture_of, sheet_of, show
@@ -54,7 +54,7 @@ def script() -> str:
         this=this,
         sheet=sheet,
         marked=marked,
-        state=state_of(marked) if marked else "absent" if sheet.student else "unused",
+        state=state_of(marked) if marked else _state_without_marks(sheet),
         state_names=STATES,
         source_names=SOURCES,
         grade=grade_at(marked.corrected.percent, marks().grades) if marked and final else None,
@@ -152,6 +152,12 @@ def picture(submission: int, box: str) -> Response:
 def _submission(id: int) -> Submission:
     marks()
     return book().records.submissions.get(id) or abort(404)
+
+
+def _state_without_marks(sheet: Sheet) -> str:
+    if owner(sheet) in map(owner, marks().waiting):
+        return "review"
+    return "absent" if sheet.student else "unused"
 
 
 def _versions(script: Marked | Sheet) -> list[tuple[Submission, str]]:
