@@ -80,7 +80,8 @@ def results_of(book: Markbook, tables: Collection[str] = ()) -> Results:
         scripts = []
         for marked in marks.scripts:
             found = marked.found
-            is_asked = found.table in tables or id(found.sheet) in given or not found.submission
+            is_listed = not {found.table, *found.cut_in}.isdisjoint(tables)
+            is_asked = is_listed or id(found.sheet) in given or not found.submission
             (scripts if is_asked else others).append(marked)
         foreign = {item for table in book.records.tables() for item in table.rest.review}
         foreign |= {item for marked in others for item in marked.review}

@@ -36,6 +36,8 @@ class Found:
     """The same student's other scripts, which were not marked."""
     borrowed: tuple[tuple[str, str], ...] = ()
     """The answers to open questions that only another of their scripts has."""
+    cut_in: frozenset[str] = frozenset()
+    """The tables that have the same quiz attempt, in a format that cuts answers."""
 
     @property
     def identity(self) -> Hashable:
@@ -109,7 +111,7 @@ class Gatherer:
         replaced: dict[tuple[str, str], list[Sheet]] = defaultdict(list)
         kept_tables = set()
         for group in self._by_person(scripts):
-            *others, kept = group
+            *others, kept = _without_cut_copies(group)
             if others:
                 earlier = [other for other in others if 0 < other.turn < kept.turn]
                 for other in (other for other in earlier if _differences(other, kept) != []):
@@ -117,7 +119,7 @@ class Gatherer:
                 others = [other for other in others if not 0 < other.turn < kept.turn]
                 kept_tables |= {other.table for other in others}
                 kept = _against(kept, others)
-            kept_tables.add(kept.table)
+            kept_tables |= {kept.table, *kept.cut_in}
             gathered.scripts.append(kept)
         had_rows = {found.table for found in scripts}
         gathered.tables = [t for t in tables if t.path in kept_tables or t.path not in had_rows]
@@ -270,6 +272,31 @@ def _differences(one: Found, other: Found) -> list[str] | None:
     pairs = ((part, one.answers.get(part.id, ""), other.answers.get(part.id, "")) for part in parts)
     # Nobody copies an essay into a table.
     return [part.id for part, a, b in pairs if a != b and (part.kind != "open" or (a and b))]
+
+
+def _without_cut_copies(group: list[Found]) -> list[Found]:
+    """A download that cuts answers gives way to a whole one, unless it has another attempt."""
+    cut = [found for found in group if any(item.kind == "cut" for item in found.doubts)]
+    rest = [found for found in group if not any(found is each for each in cut)]
+    if not cut or not all(any(_is_cut_from(one, whole) for whole in rest) for one in cut):
+        return group
+    return [*rest[:-1], replace(rest[-1], cut_in=frozenset(found.table for found in cut))]
+
+
+def _is_cut_from(one: Found, whole: Found) -> bool:
+    """Whether the attempts differ only by lost characters, in problems that have a "<"."""
+    if one.drawn != whole.drawn or any(item.kind == "unfinished" for item in whole.doubts):
+        return False
+    for problem in whole.sheet.problems:
+        left, full = (
+            "|".join("".join(found.answers.get(p.id, "").split()) for p in problem.parts)
+            for found in (one, whole)
+        )
+        options = "".join(option for part in problem.parts for option in part.options or ())
+        in_order = iter(full)
+        if left != full and not ("<" in full + options and all(c in in_order for c in left)):
+            return False
+    return True
 
 
 def _against(kept: Found, others: Sequence[Found]) -> Found:

@@ -286,6 +286,44 @@ def test_a_cut_without_a_sign_reaches_no_gradebook_until_the_whole_report_is_gra
     assert saved_rows(tmp_path / "results" / "moodle-import.csv")[1:] == [["zor@example.org", "10"]]
 
 
+@pytest.fixture
+def bound_quiz(tmp_path):
+    problem = {"type": "lipschitz", "ask": ["sample_constant", "norm", "bound"]}
+    return Quiz(tmp_path, problem, {"type": "separability"}, count=3)
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize("typed", [{}, {"1d": "2<3"}, {"1b": "2<3"}, {"1b": "2<b>3"}])
+def test_a_download_that_cuts_never_replaces_the_whole_one(bound_quiz, typed, together):
+    quiz = bound_quiz
+    kos, zor = ((name, [quiz.cells(1, 0, typed), quiz.cells(2)]) for name in ("kos", "zor"))
+    page, table = quiz.report(kos), quiz.report(kos, zor, web=False)
+    [whole] = mark_folder(quiz.folder, page).students
+    for given in ([page, table] if together else table, None):
+        again, late = mark_folder(quiz.folder, given).students
+        assert [mark.typed for mark in again.parts] == [mark.typed for mark in whole.parts]
+        assert (again.points, again.provisional) == (whole.points, whole.provisional)
+        assert late.provisional
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "row", "status"),
+    [
+        ("2<3", "4", 0, FINISHED),
+        ("23", "2", 0, FINISHED),
+        ("2", "2", 1, FINISHED),
+        ("2", "2", 0, ["In progress", "2 May  4:02 PM", "-", "-", "-"]),
+    ],
+)
+def test_another_attempt_in_a_download_that_cuts_does_count(bound_quiz, first, second, row, status):
+    quiz = bound_quiz
+    quiz.mark(("kos", [quiz.cells(1, 0, {"1d": first}), quiz.cells(2)], status))
+    grading = quiz.mark(("kos", [quiz.cells(1, row, {"1d": second}), quiz.cells(2)]), web=False)
+    [sheet] = grading.students
+    assert [mark.typed for mark in sheet.parts if mark.id == "1d"] == [second]
+    assert "cut" in [item.kind for item in grading.review]
+
+
 def test_confirming_a_download_that_cuts_holds_for_that_download_alone(quiz):
     attempts = [(name, [quiz.cells(1), quiz.cells(2)]) for name in ("kos", "zor")]
     first = quiz.report(attempts[0], web=False)
