@@ -1,5 +1,6 @@
 import dataclasses
 
+import pypdfium2
 import pytest
 from support.exams import sitting_of
 from support.pages import ENGINES, pages_that_overflow, squeezed, text_of
@@ -62,6 +63,21 @@ def test_a_name_that_cannot_be_set_does_not_stop_the_marking(marked, engine, tmp
     assert "U+10FFF0" in notes[0]
     assert "A[U+10FFF0]" in text_of(tmp_path / "student_7-x.pdf")
     assert "provisional" in text_of(tmp_path / "student_7-x.pdf")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("ending", ["", "\ny" * 5000])
+def test_an_essay_keeps_its_lines(engine, ending, tmp_path):
+    key = sitting_of({"type": "open", "text": "Why?", "solution": "So."}).key
+    sheet = key.variants[0]
+    marks = mark_scripts(key, [Script(sheet, {"1a": "s = 2\r\n\r\n3 s = 6" + ending})])
+    write_feedback(key, marks, tmp_path, engine)
+    path = tmp_path / f"{sheet.code}.pdf"
+    with pypdfium2.PdfDocument(path) as document:
+        lines = document[0].get_textpage().get_text_bounded().splitlines()
+    assert {"s=2", "3s=6"} <= set(map(squeezed, lines))
+    assert (squeezed("y…") in text_of(path)) == bool(ending)
+    assert pages_that_overflow(path) == []
 
 
 def test_no_engine_writes_nothing(marked, tmp_path):

@@ -116,11 +116,9 @@ class _Feedback:
 
     def _part(self, told: Explanation, rule: KeyRule) -> Iterator[Item]:
         mark = told.mark
-        typed = _shown(
-            shown_typed(mark.typed, mark.key.kind, rule.count, self._language),
-            most=_MOST_SHOWN_OF_PROSE if mark.key.kind == "open" else _MOST_SHOWN,
-        )
-        more: list[Inline] = []
+        given = shown_typed(mark.typed, mark.key.kind, rule.count, self._language)
+        typed, *further = _essay_lines(given) if mark.key.kind == "open" else [_shown(given)]
+        more: list[Inline] = [*further]
         if mark.verdict != "correct" and mark.key.kind != "open":
             more.append(_("Correct answer: %(answer)s", answer=told.answer))
         if told.reasons:
@@ -133,13 +131,15 @@ class _Feedback:
             said = sentences(told.label, "=", typed)
         elif typed and mark.key.kind != "number":
             said = told.label
-            more.insert(0, _("Your answer: %(answer)s", answer=typed))
+            is_titled = said == _("Your answer")
+            more.insert(0, typed if is_titled else _("Your answer: %(answer)s", answer=typed))
         verdict, lost = _verdict(
             mark.verdict, mark.points.as_integer_ratio(), mark.key.points, self._mark
         )
         yield Item(mark.id, said, verdict, continued=bool(more), stressed=lost)
         for position, text in enumerate(more, 1):
-            yield Item("", text, continued=position < len(more))
+            # A page may end within an essay.
+            yield Item("", text, continued=len(further) < position < len(more))
 
     def _lines(self, remark: Text | str) -> list[Inline]:
         if isinstance(remark, Text):
@@ -176,6 +176,14 @@ def _shown(typed: str, settable: Collection[str] = SETTABLE, most: int = _MOST_S
     """A student's text, shortened, with a code for each character that cannot be set."""
     text = "".join(c if c in settable else code_point(c) for c in tidy(typed[: most + 1]).strip())
     return text[:most] + "…" if len(text) > most or len(typed) > most else text
+
+
+def _essay_lines(essay: str) -> list[str]:
+    """At least one. They are kept apart, since two lines of working would read as one."""
+    lines = [text for line in essay[:_MOST_SHOWN_OF_PROSE].splitlines() if (text := line.strip())]
+    shown = [_shown(line, most=_MOST_SHOWN_OF_PROSE) for line in lines] or [""]
+    shown[-1] += "…" * (len(essay) > _MOST_SHOWN_OF_PROSE)
+    return shown
 
 
 def _with_shown_values(note: Inline) -> Inline:
