@@ -153,3 +153,15 @@ def cut_off(page):
                 (e.scrollWidth > e.clientWidth + 1 && getComputedStyle(e).overflowX != "visible")
             )).map((e) => e.outerHTML.slice(0, 120))"""
     )
+
+
+@contextmanager
+def script_held_back(page, name):
+    """As on a slow network: the page's script comes only when the block ends."""
+    held = []
+    page.route(f"**/{name}*", lambda route: held.append(route))
+    with page.expect_request(f"**/{name}*"):
+        page.evaluate("setTimeout(() => location.reload())")
+    yield
+    held[0].continue_()
+    page.unroute(f"**/{name}*")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support.exams import needs
-from support.web import built, cut_off, launched, right_answers, serving
+from support.web import built, cut_off, launched, right_answers, script_held_back, serving
 
 from examgen.api.grading import mark_folder
 from examgen.store import queries
@@ -319,3 +319,14 @@ def test_hand_in_works_without_storage(page, sheet):
     page.get_by_text("Hand in with the unreadable answers").click()
     expect(page.locator("[role=status]")).to_contain_text("Submission number 1")
     assert sheet.stored[0] == "0..3"
+
+
+def test_an_answer_typed_before_the_script_came_joins_the_draft(page, sheet):
+    opened(page, sheet.link).fill("#box-1a", "1")
+    with script_held_back(page, "hand_in.js"):
+        page.fill("#box-1b", "2")
+    for _ in range(2):
+        expect(ready(page).locator("#box-1a")).to_have_value("1")
+        expect(page.locator("#box-1b")).to_have_value("2")
+        expect(page.locator("[data-unsent]")).to_be_visible()
+        page.reload()

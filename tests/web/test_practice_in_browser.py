@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 from support.exams import needs
-from support.web import cut_off, serving
+from support.web import cut_off, script_held_back, serving
 
 from examgen.web.practice.offers import Offers
 
@@ -267,3 +267,29 @@ def test_a_preview_follows_the_file_and_shows_its_errors(page, tmp_path):
         places = [box.bounding_box() for box in page.locator(".matrix input").all()]
         assert [len({place[axis] for place in places}) for axis in "yx"] == [2, 3]
         assert (page.locator(".matrix .worth").count(), cut_off(page)) == (6, [])
+
+
+def test_a_number_changed_before_the_script_came_hides_the_solution(page, practice):
+    page.goto(f"{practice}/solve")
+    boxes = page.locator(".numbers input")
+    for box in boxes.all():
+        box.fill("0.5")
+    with page.expect_navigation():
+        page.get_by_text("Work it out").click()
+    with script_held_back(page, "own_exercise.js"):
+        expect(page.locator("#solution")).to_be_visible()
+        boxes.first.fill("0.75")
+    expect(page.locator("#solution")).to_be_hidden()
+    page.reload()
+    expect(boxes.first).to_have_value("0.75")
+
+
+def test_an_answer_typed_before_the_script_came_joins_the_kept_ones(page, practice):
+    page.goto(f"{practice}/topic/backprop/a")
+    page.fill("#box-1a", "1")
+    with script_held_back(page, "practice.js"):
+        page.fill("#box-1b", "2")
+    for _ in range(2):
+        expect(page.locator("#box-1a")).to_have_value("1")
+        expect(page.locator("#box-1b")).to_have_value("2")
+        page.reload()

@@ -14,6 +14,18 @@ export function typed(form) {
   return Object.fromEntries(boxesOf(form).map(({ name }) => [name, data.getAll(name).join(", ")]));
 }
 
+// A copy as the server sent it. On a slow network people type before the script has come.
+export function asServed(form) {
+  const copy = form.cloneNode(true);
+  copy.reset();
+  return copy;
+}
+
+export function edits(form) {
+  const served = typed(asServed(form));
+  return Object.fromEntries(Object.entries(typed(form)).filter(([name, text]) => text !== served[name]));
+}
+
 export function setValues(form, values) {
   for (const box of boxesOf(form).filter(({ name }) => typeof values[name] === "string")) {
     const value = values[box.name];

@@ -3,7 +3,7 @@
 // A draft is filed under its sheet and the submission that it started from. The form takes up the
 // draft that started from its own submission; the server shows any other beside what it stores.
 
-import { boxesOf, fillIn, post, readWhileTyping, setValues, typed, whileWaiting } from "./answers.js";
+import { asServed, boxesOf, edits, fillIn, post, readWhileTyping, setValues, typed, whileWaiting } from "./answers.js";
 import { showTimes } from "./page.js";
 import { keep, keysFrom, recall, whenOtherTabsKeep } from "./storage.js";
 
@@ -61,7 +61,7 @@ class HandIn {
     // Another paper under the same code starts from nothing.
     this.base = form.elements.another ? 0 : Number(form.elements.base.value);
     this.key = drafts + (form.elements.another ? "another" : this.base);
-    this.stored = "refused" in form.dataset ? null : typed(form);
+    this.stored = "refused" in form.dataset ? null : typed(asServed(form));
     this.read = readWhileTyping(form);
     form.addEventListener("input", () => this.save());
     form.addEventListener("submit", (event) => this.send(event));
@@ -70,8 +70,10 @@ class HandIn {
       button.hidden = false;
       button.addEventListener("click", () => this.use(JSON.parse(button.dataset.use)));
     }
+    const typedEarly = edits(form);
     this.takeUpDraft();
-    if ("quick" in form.dataset && this.stored) this.enter(boxesOf(form)[0]);
+    if (Object.keys(typedEarly).length) this.use(typedEarly);
+    else if ("quick" in form.dataset && this.stored) this.enter(boxesOf(form)[0]);
   }
 
   takeUpDraft() {

@@ -1,12 +1,14 @@
 // The address holds all that is typed, so that a reload or another language keeps it.
 
+import { asServed } from "./answers.js";
+
 const form = document.querySelector("form[data-own]");
-const entries = () => new URLSearchParams(new FormData(form));
-const solved = String(entries());
+const entries = (source) => new URLSearchParams(new FormData(source));
+const solved = String(entries(asServed(form)));
 const wasSolved = new URLSearchParams(location.search).has("solve");
 
-form.addEventListener("input", () => {
-  const query = entries();
+function follow() {
+  const query = entries(form);
   const unchanged = String(query) === solved;
   // A solution is shown only below the numbers that it is for.
   document.getElementById("solution")?.toggleAttribute("hidden", !unchanged);
@@ -15,4 +17,7 @@ form.addEventListener("input", () => {
     link.search = `${query}&lang=${link.lang}`;
   }
   history.replaceState(null, "", `?${query}`);
-});
+}
+
+form.addEventListener("input", follow);
+if (String(entries(form)) !== solved) follow();

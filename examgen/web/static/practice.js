@@ -1,6 +1,6 @@
 // Checks without a reload and reveals a solution by steps. Both outlast a reload.
 
-import { ask, boxesOf, noteOf, readWhileTyping, setValues, typed, whileWaiting } from "./answers.js";
+import { ask, boxesOf, edits, noteOf, readWhileTyping, setValues, typed, whileWaiting } from "./answers.js";
 import { record, recordHelp } from "./progress.js";
 import { keep, recall } from "./storage.js";
 
@@ -119,7 +119,9 @@ async function copyLink(event) {
   }
 }
 
-setValues(form, state.values);
+const typedEarly = edits(form);
+setValues(form, { ...state.values, ...typedEarly });
+if (Object.keys(typedEarly).length) save({ judged: [], scored: [] });
 sections.forEach(revealBySteps);
 form.addEventListener("submit", check);
 form.addEventListener("input", withdrawVerdicts);
