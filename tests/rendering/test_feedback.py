@@ -83,3 +83,22 @@ def test_an_essay_keeps_its_lines(engine, ending, tmp_path):
 def test_no_engine_writes_nothing(marked, tmp_path):
     assert write_feedback(*marked, tmp_path, "none") == []
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("engine", [*ENGINES, "auto"])
+def test_an_exams_text_that_cannot_be_set_does_not_stop_the_marking(engine, tmp_path):
+    lone = [chr(0x10FFF0 + n) for n in range(5)]  # In no font.
+    question = {
+        "type": "choice",
+        "title": f"Title {lone[1]}",
+        "text": f"Which {lone[2]}?",
+        "right": [rf"Yes {lone[3]} $x_{{{lone[4]}}} + \text{{a{lone[4]}}}$"],
+        "wrong": ["No"],
+    }
+    key = sitting_of(question, title=f"Exam {lone[0]}").key
+    sheet = key.variants[0]
+    notes = write_feedback(key, mark_scripts(key, [Script(sheet, {"1a": "No"})]), tmp_path, engine)
+    text = text_of(tmp_path / f"{sheet.code}.pdf")
+    for words, number in (("Exam", 0), ("Title", 1), ("Which", 2), ("Yes", 3), ("a", 4)):
+        assert f"{words}[U+10FFF{number}]" in text
+        assert f"[U+10FFF{number}]" in notes[0]

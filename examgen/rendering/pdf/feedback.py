@@ -1,6 +1,6 @@
 """A PDF for each student that says how each of their answers was marked."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
@@ -37,9 +37,8 @@ def write_feedback(
     if engine == "none" or not marks:
         return []
     latex = LatexRenderer(load_language(key.exam.language), own_templates)
-    names = {c for m in marks for c in tidy(f"{m.variant.name} {m.variant.student}")}
-    # Names may come from a web form, so one that cannot be set must not stop the marking.
-    lacking = (Pdflatex if engine == "latex" else Typst).unsettable(names)
+    # Names may come from a web form, and an online exam's text has never been through an engine.
+    latex.lacking = lacking = _Lacking(Pdflatex if engine == "latex" else Typst)
     files = files or [mark.variant.code for mark in marks]
 
     def receive(index: int, pdf: bytes) -> None:
@@ -50,12 +49,11 @@ def write_feedback(
     folder.mkdir(parents=True, exist_ok=True)
 
     def typeset(*, markdown: bool) -> None:
-        feedback = _Feedback(key, marks, SETTABLE | (names - lacking), markdown)
+        feedback = _Feedback(key, marks, markdown)
         printouts = [partial(feedback.printout, index, file) for index, file in enumerate(files)]
         separate_pdfs(printouts, latex, engine, key.exam.paper, receive)
 
-    shown = ", ".join(map(code_point, sorted(lacking)))
-    notes = [f"The feedback shows these characters of names by their codes: {shown}."] * bool(shown)
+    notes = []
     try:
         typeset(markdown=True)
     except InputError as error:
@@ -64,14 +62,29 @@ def write_feedback(
             raise
         typeset(markdown=False)
         notes.append(f"The feedback shows your comments as they were typed, since {error}")
+    if lacking.found:
+        shown = ", ".join(map(code_point, sorted(lacking.found)))
+        notes.append(f"The feedback shows these characters by their codes: {shown}.")
     return notes
 
 
+class _Lacking:
+    """The characters of a text that an engine cannot set. Asking is slow, so each is asked once."""
+
+    def __init__(self, engine: type[Pdflatex | Typst]) -> None:
+        self._engine, self._asked = engine, {*SETTABLE, *map(chr, range(128))}
+        self.found: set[str] = set()
+
+    def __call__(self, text: str) -> set[str]:
+        if new := set(text) - self._asked:
+            self._asked |= new
+            self.found |= self._engine.unsettable(new)
+        return self.found.intersection(text)
+
+
 class _Feedback:
-    def __init__(
-        self, key: Key, marks: Sequence[SheetMark], in_names: Collection[str], markdown: bool
-    ) -> None:
-        self._exam, self._marks, self._in_names = key.exam, marks, in_names
+    def __init__(self, key: Key, marks: Sequence[SheetMark], markdown: bool) -> None:
+        self._exam, self._marks = key.exam, marks
         self._explainer = Explainer(key, [sheet.variant for sheet in marks])
         self._worksheets, self._markdown = key.worksheets, markdown
         self._language = load_language(key.exam.language)
@@ -80,8 +93,7 @@ class _Feedback:
     def printout(self, index: int, file: str, renderer: PagedRenderer) -> Printout:
         exam, variant = self._exam, self._marks[index].variant
         name, student, code = (
-            _shown(text or "", self._in_names)
-            for text in (variant.name, variant.student, variant.code)
+            _shortened(text or "") for text in (variant.name, variant.student, variant.code)
         )
         title = joined(heading_text(exam.title), _("Feedback"))
         text = renderer.header(
@@ -172,10 +184,14 @@ def _out_of(points: Fraction, most: Fraction, mark: str) -> str:
     return f"{shown_points(points).tex} / {shown_points(most).tex}".replace(".", mark)
 
 
-def _shown(typed: str, settable: Collection[str] = SETTABLE, most: int = _MOST_SHOWN) -> str:
-    """A student's text, shortened, with a code for each character that cannot be set."""
-    text = "".join(c if c in settable else code_point(c) for c in tidy(typed[: most + 1]).strip())
-    return text[:most] + "…" if len(text) > most or len(typed) > most else text
+def _shortened(typed: str, most: int = _MOST_SHOWN) -> str:
+    return tidy(typed[:most]).strip() + "…" * (len(typed) > most)
+
+
+def _shown(typed: str, most: int = _MOST_SHOWN) -> str:
+    """A student's text, with codes where pdflatex lacks a character: it must not slow the class."""
+    text = "".join(c if c in SETTABLE else code_point(c) for c in _shortened(typed, most))
+    return _shortened(text, most)
 
 
 def _essay_lines(essay: str) -> list[str]:

@@ -7,7 +7,7 @@ import traceback
 import unicodedata
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
@@ -19,7 +19,8 @@ import jinja2
 import examgen
 from examgen.document.blocks import Picture
 from examgen.document.figures import Label
-from examgen.document.inline import Inline, runs
+from examgen.document.inline import Inline, Math, runs
+from examgen.document.mathml import Local
 from examgen.errors import InputError
 from examgen.language import Language, _
 from examgen.rendering import page_marks
@@ -104,6 +105,8 @@ class PagedRenderer(Renderer):
         self.own_templates, self.look = own_templates, look
         self.characters: set[str] = set()
         """Every character outside ASCII that was rendered so far."""
+        self.lacking: Callable[[str], Iterable[str]] = lambda text: ()
+        """Which of a text's characters to show by their codes. Others must be set, or it fails."""
         self.pictures: dict[str, bytes] = {}
         """Those rendered so far, by their path from the source."""
         self._own_pictures: dict[Path, str] = {}
@@ -133,7 +136,7 @@ class PagedRenderer(Renderer):
             return self
         other = type(self)(self.language, self.own_templates, look)
         other.characters, other.pictures = self.characters, self.pictures
-        other._own_pictures = self._own_pictures
+        other._own_pictures, other.lacking = self._own_pictures, self.lacking
         return other
 
     @abstractmethod
@@ -252,7 +255,18 @@ class PagedRenderer(Renderer):
         return text
 
     def _escape(self, words: str) -> str:
-        return self.literal(_LONG_WORD.sub(rf"\g<0>{WORD_BREAK}", self.noted(tidy(words))))
+        shown = self.noted(self._coded(tidy(words), "%s"))
+        return self.literal(_LONG_WORD.sub(rf"\g<0>{WORD_BREAK}", shown))
+
+    def _local(self, math: Math) -> Iterator[Local]:
+        for piece in super()._local(math):
+            yield self._coded(piece, "{%s}") if isinstance(piece, str) else piece
+
+    def _coded(self, text: str, pattern: str) -> str:
+        codes = {
+            ord(character): pattern % code_point(character) for character in self.lacking(text)
+        }
+        return text.translate(codes) if codes else text
 
     def _typographic(self, text: Inline) -> str:
         """A bare string is a name or the like, and keeps its straight apostrophes."""

@@ -62,6 +62,7 @@ def choose_typesetter(
         )
     else:
         typesetter = Typst(TypstRenderer(latex.language, latex.own_templates, latex.look), places)
+        typesetter.renderer.lacking = latex.lacking
         if engine == "auto" and missing != ["pdflatex"]:
             why = f"TeX lacks {', '.join(missing)}" if missing else "of that character"
             notes.append(f"The bundled Typst engine made the PDFs, because {why}.")
