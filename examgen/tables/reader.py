@@ -26,6 +26,10 @@ _ENCODINGS = ["utf_8", "cp1250", "cp1251", "cp1252"]
 _GARBLED = re.compile(r"[A-Za-z][Ѐ-ӿ]|[Ѐ-ӿ][A-Za-z]|[À-ɏ]{4}").findall
 """No name mixes alphabets. The library's own measure of noise needs longer words than names."""
 _NO_TABLE = 'this is no table that can be read. Save it as xlsx or "CSV UTF-8".'
+_HAS_NUL = (
+    "it has NUL bytes, so it is no table, is damaged, or is UTF-16 without a byte order mark. "
+    'Save it as xlsx or "CSV UTF-8".'
+)
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE).match
 
 
@@ -103,7 +107,7 @@ def _decoded(data: bytes, encoding: str) -> str:
     except UnicodeError:
         raise InputError(f'it is not in {encoding}. Save it as xlsx or "CSV UTF-8".') from None
     if "\0" in text:
-        raise InputError(_NO_TABLE)
+        raise InputError(_HAS_NUL)
     return unicodedata.normalize("NFC", text).lstrip("\ufeff")
 
 
@@ -118,7 +122,7 @@ def _encoding(data: bytes, language: Language) -> str:
         garbled = [(len(_GARBLED(str(fit)[:1_000_000])), fit) for fit in fits]
         best = [fit for count, fit in garbled if count == min(n for n, _ in garbled)]
     if not best:
-        raise InputError(_NO_TABLE)
+        raise InputError(_HAS_NUL if b"\0" in data else _NO_TABLE)
     # English and German exams are sat everywhere, so their code page says nothing of the names.
     if language.code_page != "cp1252":
         best = [fit for fit in best if language.code_page in fit.could_be_from_charset] or best

@@ -120,9 +120,11 @@ def test_a_stray_far_cell_is_refused(tmp_path, far):
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (bytes(range(256)), "no table"),
+        (b"id,name\n1,Ann\n\0\0\0", "NUL bytes"),
+        ("id,name\n1,Ann\n".encode("utf-16-le"), "UTF-16 without"),
         (b"1\n" * (MAX_ROWS + 1), "at most 50,000 rows"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_bad_files_name_the_cause(tmp_path, data, cause):
     (tmp_path / "t.csv").write_bytes(data)
