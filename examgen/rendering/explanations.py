@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -12,8 +12,10 @@ from examgen.document.blocks import Line, for_variant
 from examgen.document.inline import Inline, Math, with_values
 from examgen.document.values import Values
 from examgen.document.working import working
+from examgen.errors import UnreadableError
 from examgen.language import Text, _
 from examgen.marking.marks import PartMark, Verdict
+from examgen.reading.choices import read_choice
 from examgen.rendering.given import comment_lines, teachers_words
 from examgen.store.key import Key, KeyPart, KeyProblem, KeyWorksheet, Sheet, leaf_columns
 from examgen.worksheet.expr import Ref
@@ -75,10 +77,24 @@ def shown_answer(key: KeyPart) -> Inline:
         from examgen.reading.formulas import formula_latex, parse_formula
 
         return Math(formula_latex(parse_formula(key.answer, key.formula.names)))
-    options = zip(ascii_uppercase, key.options or [], strict=False)
-    right = "; ".join(f"{letter}) {text}" for letter, text in options if letter in key.answer)
-    right = re.sub(r"\.; (?=[A-Z]\))", ". ", right)
-    return Text(right) if right else ""
+    return _with_letters(key.options or [], key.answer)
+
+
+def shown_choice(mark: PartMark, *, multiple: bool) -> Inline:
+    """The options that a student chose, with their letters. Empty if none can be read."""
+    options = mark.key.options or []
+    try:
+        chosen = read_choice(mark.typed, options, multiple=multiple)
+    except UnreadableError:
+        return ""
+    return _with_letters(options, [ascii_uppercase[position] for position in chosen])
+
+
+def _with_letters(options: Sequence[str], letters: Container[str]) -> Inline:
+    lettered = zip(ascii_uppercase, options, strict=False)
+    listed = "; ".join(f"{letter}) {text}" for letter, text in lettered if letter in letters)
+    listed = re.sub(r"\.; (?=[A-Z]\))", ". ", listed)
+    return Text(listed) if listed else ""
 
 
 class Explainer:

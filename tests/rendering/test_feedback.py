@@ -102,3 +102,22 @@ def test_an_exams_text_that_cannot_be_set_does_not_stop_the_marking(engine, tmp_
     for words, number in (("Exam", 0), ("Title", 1), ("Which", 2), ("Yes", 3), ("a", 4)):
         assert f"{words}[U+10FFF{number}]" in text
         assert f"[U+10FFF{number}]" in notes[0]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("right", "typed", "shown"),
+    [
+        (["Dropout"], "b", "B) Pooling"),
+        (["Dropout"], "dropout", "A) Dropout"),
+        (["Dropout"], "A, B", "A, B"),
+        (["Dropout"], "none", "none"),
+        (["Dropout", "Noise"], "c b", "B) Pooling; C) Noise"),
+    ],
+)
+def test_a_choice_is_shown_as_it_was_read(engine, right, typed, shown, tmp_path):
+    options = {"options": ["Dropout", "Pooling", "Noise"], "right": right, "shuffle": False}
+    key = sitting_of({"type": "choice", "text": "Which?", **options}).key
+    sheet = key.variants[0]
+    write_feedback(key, mark_scripts(key, [Script(sheet, {"1a": typed})]), tmp_path, engine)
+    assert squeezed(f"Your answer: {shown}") in text_of(tmp_path / f"{sheet.code}.pdf")

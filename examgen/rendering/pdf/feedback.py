@@ -11,7 +11,13 @@ from examgen.errors import InputError
 from examgen.language import Text, _, load_language
 from examgen.marking.marks import SheetMark, Verdict, add_points, as_points
 from examgen.rendering.engines import Engine, Progress
-from examgen.rendering.explanations import VERDICTS, Explainer, Explanation, shown_points
+from examgen.rendering.explanations import (
+    VERDICTS,
+    Explainer,
+    Explanation,
+    shown_choice,
+    shown_points,
+)
 from examgen.rendering.given import comment_lines, shown_typed, teachers_words
 from examgen.rendering.pdf.latex import SETTABLE, LatexRenderer
 from examgen.rendering.pdf.layout import Identity, Item, Piece, Remark, Section, Total
@@ -129,7 +135,9 @@ class _Feedback:
     def _part(self, told: Explanation, rule: KeyRule) -> Iterator[Item]:
         mark = told.mark
         given = shown_typed(mark.typed, mark.key.kind, rule.count, self._language)
-        typed, *further = _essay_lines(given) if mark.key.kind == "open" else [_shown(given)]
+        first, *further = _essay_lines(given) if mark.key.kind == "open" else [_shown(given)]
+        # Options are shuffled, so a letter alone says nothing to a student without the sheet.
+        typed = (mark.key.options and shown_choice(mark, multiple=rule.multiple)) or first
         more: list[Inline] = [*further]
         if mark.verdict != "correct" and mark.key.kind != "open":
             more.append(_("Correct answer: %(answer)s", answer=told.answer))
