@@ -28,6 +28,15 @@ def read_choice(text: str, options: Sequence[str], *, multiple: bool) -> frozens
     return chosen
 
 
+def ticked_letters(text: str, options: Sequence[str], *, multiple: bool) -> list[str]:
+    """The letters of the chosen options, for showing an answer. Empty if it is unreadable."""
+    try:
+        chosen = read_choice(text, options, multiple=multiple)
+    except UnreadableAnswerError:
+        return []
+    return [ascii_uppercase[position] for position in chosen]
+
+
 @lru_cache(maxsize=4096)  # a class gives the same few answers again and again
 def _chosen(text: str, options: tuple[str, ...]) -> frozenset[int]:
     wordings = [_wording(option) for option in options]

@@ -12,10 +12,9 @@ from examgen.document.blocks import Line, for_variant
 from examgen.document.inline import Inline, Math, with_values
 from examgen.document.values import Values
 from examgen.document.working import working
-from examgen.errors import UnreadableError
 from examgen.language import Text, _
 from examgen.marking.marks import PartMark, Verdict
-from examgen.reading.choices import read_choice
+from examgen.reading.choices import ticked_letters
 from examgen.rendering.given import comment_lines, teachers_words
 from examgen.store.key import Key, KeyPart, KeyProblem, KeyWorksheet, Sheet, leaf_columns
 from examgen.worksheet.expr import Ref
@@ -83,11 +82,7 @@ def shown_answer(key: KeyPart) -> Inline:
 def shown_choice(mark: PartMark, *, multiple: bool) -> Inline:
     """The options that a student chose, with their letters. Empty if none can be read."""
     options = mark.key.options or []
-    try:
-        chosen = read_choice(mark.typed, options, multiple=multiple)
-    except UnreadableError:
-        return ""
-    return _with_letters(options, [ascii_uppercase[position] for position in chosen])
+    return _with_letters(options, ticked_letters(mark.typed, options, multiple=multiple))
 
 
 def _with_letters(options: Sequence[str], letters: Container[str]) -> Inline:

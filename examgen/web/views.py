@@ -12,8 +12,7 @@ from examgen.document.blocks import Block, Heading, Paragraph, for_variant
 from examgen.document.grids import BoxGrid, grouped
 from examgen.document.inline import Inline, Math
 from examgen.marking.marks import PartMark, add_points, as_points
-from examgen.reading.choices import read_choice
-from examgen.reading.unreadable import UnreadableAnswerError
+from examgen.reading.choices import ticked_letters
 from examgen.rendering.explanations import Explainer, Explanation, shown_points
 from examgen.store.record import ProblemRecord
 from examgen.store.sitting import Sitting
@@ -41,11 +40,7 @@ class Field:
     """Its own stretch of the question, if that is too much for a label."""
 
     def ticked(self, typed: str) -> list[str]:
-        try:
-            chosen = read_choice(typed, self.wordings, multiple=self.multiple)
-        except UnreadableAnswerError:
-            return []
-        return [ascii_uppercase[position] for position in chosen]
+        return ticked_letters(typed, self.wordings, multiple=self.multiple)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,8 @@ def write_feedback(
     latex = LatexRenderer(load_language(key.exam.language), own_templates)
     # Names may come from a web form, and an online exam's text has never been through an engine.
     latex.lacking = lacking = _Lacking(Pdflatex if engine == "latex" else Typst)
+    # One question about all the names is quicker than one for each.
+    lacking(tidy(" ".join(f"{m.variant.name} {m.variant.student}" for m in marks)))
     files = files or [mark.variant.code for mark in marks]
 
     def receive(index: int, pdf: bytes) -> None:
@@ -199,7 +201,7 @@ def _shortened(typed: str, most: int = _MOST_SHOWN) -> str:
 def _shown(typed: str, most: int = _MOST_SHOWN) -> str:
     """A student's text, with codes where pdflatex lacks a character: it must not slow the class."""
     text = "".join(c if c in SETTABLE else code_point(c) for c in _shortened(typed, most))
-    return _shortened(text, most)
+    return text[:most] + "…" if len(text) > most else text
 
 
 def _essay_lines(essay: str) -> list[str]:
